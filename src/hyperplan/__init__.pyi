@@ -7,7 +7,6 @@ from . import pbgd as pbgd
 from . import risk as risk
 from . import svm as svm
 from . import viz as viz
-from ._table import read_table as read_table
 from .certificate import Certificate as Certificate
 from .certificate import certify as certify
 from .classifiers import AdaBoost as AdaBoost
@@ -21,3 +20,4 @@ from .datasets import load_dataset as load_dataset
 from .pbgd import PBGD as PBGD
 from .svm import SVM as SVM
 from .svm import SVR as SVR
+from .table import read_table as read_table

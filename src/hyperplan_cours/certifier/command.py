@@ -39,7 +39,7 @@ def _check_files(args: argparse.Namespace) -> None:
 
 def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", list[str]]:
     """Lit le fichier, et remplace dans ``args`` chaque colonne désignée par son nom exact."""
-    from hyperplan._table import read
+    from hyperplan.table import read
     from hyperplan_cours.certifier.reading import LimitedReading, check_examples, check_groups
 
     args.sep = "\t" if args.sep in ("tab", r"\t") else args.sep

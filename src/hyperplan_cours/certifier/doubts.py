@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
-from hyperplan._table.values import quote
 from hyperplan.certificate import Certificate
 from hyperplan.certificate.sample import Sample, duplicate_warnings
+from hyperplan.table.values import quote
 from hyperplan_cours.certifier.columns import (
     MANY,
     is_free_text,

@@ -16,9 +16,9 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from tqdm import tqdm
 
 from hyperplan._common import fr
-from hyperplan._table.values import quote
 from hyperplan.kernels import make_kernel
 from hyperplan.svm import SVM
+from hyperplan.table.values import quote
 from hyperplan_cours.certifier.columns import (
     MAX_CATEGORIES,
     is_free_text,

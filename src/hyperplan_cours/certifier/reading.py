@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from hyperplan._table.values import Reading, is_number, quote
+from hyperplan.table.values import Reading, is_number, quote
 from hyperplan_cours.certifier.options import (
     BEYOND,
     MAX_CLASSES,

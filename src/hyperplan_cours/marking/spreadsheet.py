@@ -12,8 +12,8 @@ from pathlib import Path
 
 from dateutil import parser
 
-from hyperplan._table.text import detect_encoding
-from hyperplan._table.workbook import SIGNATURES, open_workbook
+from hyperplan.table.text import detect_encoding
+from hyperplan.table.workbook import SIGNATURES, open_workbook
 
 MAX_BYTES = 50 * 2**20
 # Ce qu'un tableur exécuterait (=1+1) ou déformerait (007, 3-4, 1e5).

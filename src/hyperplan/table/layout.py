@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from hyperplan._table.values import NO_NUMBER, Field, Reading, Rows, as_text, cite, is_number
+from hyperplan.table.values import NO_NUMBER, Field, Reading, Rows, as_text, cite, is_number
 
 TOTAL = re.compile(
     r"(?i)(grand |sous-)?(total|totaux|somme|moyenne|m[ée]diane|[ée]cart.type|variance|effectif"

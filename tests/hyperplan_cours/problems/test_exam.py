@@ -4,16 +4,14 @@ import base64
 import re
 import shutil
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from project import ROOT
 
 from hyperplan_cours.cli import main
 from hyperplan_cours.problems import papers, printing
 from hyperplan_cours.problems.bank import BANK
-
-ROOT = Path(__file__).resolve().parents[1]
 
 
 @pytest.fixture

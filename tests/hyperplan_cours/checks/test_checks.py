@@ -7,8 +7,9 @@ import sys
 import nbformat
 import numpy as np
 import pytest
-from marking_helpers import HERE, graded
+from marking_helpers import graded
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from project import ROOT
 from scipy import special
 
 from hyperplan_cours.checks import CheckFailed
@@ -19,7 +20,7 @@ from hyperplan_cours.marking.master import load_master
 from hyperplan_cours.marking.rehearsal import RUN, Overtime, Stage
 from hyperplan_cours.personal import Personal, is_identity, read_personal
 
-GUIDE = (HERE.parents[1] / "docs" / "ecrire-un-devoir.md").read_text(encoding="utf-8")
+GUIDE = (ROOT / "docs" / "ecrire-un-devoir.md").read_text(encoding="utf-8")
 SOLUTION, CHECK, DIAGNOSIS, IDENTITY, MODEL = re.findall(
     r"```(?:python|text|markdown)\n(.*?)\n```", GUIDE, re.DOTALL
 )

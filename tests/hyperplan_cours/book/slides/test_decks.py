@@ -1,10 +1,9 @@
 """Les diaporamas, projetés dans Chromium."""
 
-from pathlib import Path
-
 import pytest
+from project import ROOT
 
-CHAPTERS = sorted(path.stem for path in Path(__file__).parents[1].glob("chapters/[0-9]*.ipynb"))
+CHAPTERS = sorted(path.stem for path in ROOT.glob("chapters/[0-9]*.ipynb"))
 SCREEN = {"width": 1280, "height": 720}
 LEGIBLE = 24  # en pixels, pour 720 de haut : le corps 18 d'un logiciel de présentation
 SURVEY = """() => Reveal.getSlides().map((slide, rank) => {

@@ -4,12 +4,12 @@ import json
 import pickle
 import runpy
 from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from project import ROOT
 from scipy import sparse, stats
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_iris
@@ -29,7 +29,7 @@ from hyperplan.datasets import make_environment
 
 GAUSSIANS = make_environment("gaussians")
 X, Y = GAUSSIANS.sample(200, random_state=0)
-SIMULATION = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/certify_coverage.py"))
+SIMULATION = runpy.run_path(str(ROOT / "benchmarks/certify_coverage.py"))
 Echo = SIMULATION["Echo"]
 
 

@@ -25,6 +25,7 @@ from marking_helpers import (
     summary_of,
     table,
 )
+from project import ROOT
 
 from hyperplan_cours.cli import main
 from hyperplan_cours.marking import batch, sandbox
@@ -71,7 +72,7 @@ def test_marking_one_assignment_keeps_the_others_of_a_released_folder(
     tmp_path, executed, monkeypatch
 ):
     monkeypatch.setattr(batch, "run_only", lambda copy, *_: [{} for _ in copy.steps])
-    shutil.unpack_archive(HERE.parent / "releases" / "60c3e57" / "course.zip", tmp_path)
+    shutil.unpack_archive(ROOT / "tests" / "releases" / "60c3e57" / "course.zip", tmp_path)
     shutil.rmtree(tmp_path / "corriges")
     notes, sheet = tmp_path / "notes" / "notes.csv", tmp_path / "notes" / "saisie.csv"
     before = [row["total"] for row in table(notes)]

@@ -3,17 +3,17 @@
 import ast
 import csv
 import json
-from pathlib import Path
 
 from nbformat import v4, write
+from project import ROOT
 
 from hyperplan_cours.cli import main
 from hyperplan_cours.marking import batch, command
 from hyperplan_cours.marking.master import load_master
 from hyperplan_cours.marking.status import Status
 
-HERE, LOADED = Path(__file__).parent, {}
-MASTERS, HANDOUTS = HERE.parents[1] / "assignments", HERE.parents[1] / "chapters" / "devoirs"
+HERE, LOADED = ROOT / "tests" / "hyperplan_cours" / "marking", {}
+MASTERS, HANDOUTS = ROOT / "assignments", ROOT / "chapters" / "devoirs"
 
 
 def load(path):

@@ -1,9 +1,9 @@
 """Les tâches de 2009, et le programme qui refait la comparaison."""
 
 import runpy
-from pathlib import Path
 
 import pytest
+from project import ROOT
 
 from hyperplan._common import fr
 from hyperplan.pbgd import icml2009
@@ -24,7 +24,7 @@ def test_mushrooms_come_in_both_encodings():
 
 
 def test_the_benchmark_resumes_after_an_interrupted_write(tmp_path, capsys):
-    benchmark = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "icml2009.py"))
+    benchmark = runpy.run_path(str(ROOT / "benchmarks" / "icml2009.py"))
     jobs = [job for job in benchmark["plan"](["votes"], 1, False) if job[2] in ("recipe", "PBGD1")]
     path = tmp_path / "mesures.jsonl"
     first = benchmark["run"](jobs, path, 1)

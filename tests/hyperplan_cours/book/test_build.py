@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from project import ROOT
 
 import hyperplan
 from hyperplan_cours.book import build as builder
@@ -19,7 +20,6 @@ from hyperplan_cours.book.refresh import METADATA, keep_text_only
 from hyperplan_cours.book.sources import select
 from hyperplan_cours.cli import main
 
-ROOT = Path(__file__).resolve().parents[1]
 TOC = """format: jb-book
 root: chapters/introduction
 parts:

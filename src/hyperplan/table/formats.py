@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from hyperplan._table.text import detect_encoding
-from hyperplan._table.values import Reading, Rows, as_field, clean, is_number
+from hyperplan.table.text import detect_encoding
+from hyperplan.table.values import Reading, Rows, as_field, clean, is_number
 
 SEPARATORS = {"\t": "tabulation", ";": "point-virgule", ",": "virgule", "|": "barre verticale"}
 # Une cellule de TSV bien citée ou, dans le groupe, un guillemet qui n'est que du texte.

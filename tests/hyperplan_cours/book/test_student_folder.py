@@ -11,13 +11,13 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from project import ROOT
 
 from hyperplan_cours.book.plain import Exporter
 from hyperplan_cours.book.sources import notebooks
 from hyperplan_cours.book.student_folder import WELCOME
 from hyperplan_cours.cli import main
 
-ROOT = Path(__file__).resolve().parents[1]
 MYST = (
     r":::|\{(prf:|cite|eq\}|ref\}|numref|download|doc\})|"
     r"\]\(#|^\(\S+\)=$|^:\w+: |\$\$ \(|- \[[ x]\]"

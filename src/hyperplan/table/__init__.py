@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from hyperplan._common import check_choice, check_count
-from hyperplan._table import formats, values, workbook
-from hyperplan._table.layout import find_table
-from hyperplan._table.values import Reading, cite
+from hyperplan.table import formats, values, workbook
+from hyperplan.table.layout import find_table
+from hyperplan.table.values import Reading, cite
 
 
 def read_table(

@@ -3,16 +3,15 @@
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
+from project import ROOT
 
 from hyperplan_cours.book.build import build
 from hyperplan_cours.book.edition import read_edition
 from hyperplan_cours.book.plain import Exporter
 from hyperplan_cours.book.student_folder import student_files
 
-ROOT = Path(__file__).resolve().parents[1]
 TITLE = "IFT 603 & <b>50 %</b>"
 TOC = """format: jb-book
 root: chapters/introduction

@@ -7,7 +7,7 @@ from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from hyperplan._table.values import Reading, Rows, as_field, quote
+from hyperplan.table.values import Reading, Rows, as_field, quote
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # premiers octets d'un xlsx ou d'un ods, d'un xls
 UNSAVED = re.compile(rb'<c r="\w+"(?![^>]*"str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')

@@ -326,9 +326,9 @@ CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (800 * 10**6,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-import hyperplan._table
+import hyperplan.table
 from hyperplan_cours.cli import main
-hyperplan._table.values.Converter = hyperplan._table.layout.Profile = None  # le vrai travail
+hyperplan.table.values.Converter = hyperplan.table.layout.Profile = None  # le vrai travail
 sys.exit(sum(main(["certifier", path]) for path in sys.argv[1:]))
 """
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
+from project import ROOT
 
 from hyperplan_cours.book.markup import page_number
 from hyperplan_cours.book.pdf import defects
@@ -17,7 +18,6 @@ from hyperplan_cours.book.sources import notebooks
 from hyperplan_cours.book.wheel import UNKNOWN_SITE, WHEEL
 
 pytestmark = pytest.mark.site
-ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted(
     path.relative_to(ROOT).with_suffix(".html").as_posix()
     for path in [*notebooks(ROOT), *(ROOT / "chapters").rglob("*.md")]

@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 from hyperplan_cours.book.execution import execute_all
 from hyperplan_cours.book.sources import book_root, select
 
+CELL_KEYS = ("alt", "label", "tags")
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
@@ -18,7 +19,7 @@ def keep_text_only(notebook: NotebookNode) -> NotebookNode:
     """Ne garde d'un carnet exécuté que ses sorties en texte : ni image, ni état de widget."""
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
-        cell.metadata = {key: cell.metadata[key] for key in ("alt", "tags") if key in cell.metadata}
+        cell.metadata = {key: value for key, value in cell.metadata.items() if key in CELL_KEYS}
         for output in cell.get("outputs", []):
             if "data" in output:
                 output.data = {"text/plain": output.data.get("text/plain", "")}

@@ -17,6 +17,8 @@ def describe_html(html: str, alt: str) -> str:
 
 def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
     for cell in doctree.findall(nodes.container):
+        if label := cell.get("cell_metadata", {}).get("label"):  # un diaporama l'appelle ainsi
+            cell["ids"].append(label)
         images = list(cell.findall(nodes.image)) if "cell_metadata" in cell else []
         if not images:
             continue

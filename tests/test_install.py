@@ -20,8 +20,8 @@ import psutil
 import pytest
 from uv import find_uv_bin
 
-from hyperplan_cours.book.student_folder import WELCOME, student_files
-from hyperplan_cours.book.wheel import WHEEL, with_install_cell, write_wheel
+from hyperplan_cours.book.build.wheel import WHEEL, with_install_cell, write_wheel
+from hyperplan_cours.book.notebooks.folder import WELCOME, student_files
 
 pytestmark = pytest.mark.install
 ROOT, UV = Path(__file__).resolve().parents[1], find_uv_bin()

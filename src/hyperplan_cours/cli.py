@@ -15,9 +15,9 @@ from typing import NoReturn
 
 # nom : (module, option d'installation qui apporte ses dépendances, résumé)
 COMMANDS = {
-    "demarrer": ("book.start", "etudiant", "ouvre les carnets du livre dans JupyterLab"),
-    "livre": ("book.build", "livre", "exécute les chapitres et construit le livre"),
-    "carnets": ("book.student_folder", "etudiant", "écrit les carnets dans un dossier"),
+    "demarrer": ("book.notebooks.start", "etudiant", "ouvre les carnets du livre dans JupyterLab"),
+    "livre": ("book.build.command", "livre", "exécute les chapitres et construit le livre"),
+    "carnets": ("book.notebooks.folder", "etudiant", "écrit les carnets dans un dossier"),
     "certifier": (
         "certifier.command",
         "",
@@ -26,7 +26,7 @@ COMMANDS = {
     "noter": ("marking.command", "correction", "corrige les remises d'une classe"),
     "examen": ("problems.command", "livre", "compose des sujets, ou une banque Moodle"),
     "actualiser": (
-        "book.refresh",
+        "book.build.refresh",
         "livre",
         "(auteurs) met à jour les sorties d'un chapitre",
     ),

@@ -8,10 +8,10 @@ from pathlib import Path
 from string import ascii_uppercase
 from xml.etree.ElementTree import Element
 
+from hyperplan_cours.book.build.pdf import check_tex
 from hyperplan_cours.book.edition import Edition, read_edition
 from hyperplan_cours.book.markup import page_number
-from hyperplan_cours.book.pdf import check_tex
-from hyperplan_cours.book.plain import Exporter
+from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import book_root
 from hyperplan_cours.problems import moodle
 from hyperplan_cours.problems.bank import BANK

@@ -9,7 +9,7 @@ import base64
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from hyperplan_cours.book.plain import QuizText
+from hyperplan_cours.book.notebooks.plain import QuizText
 from hyperplan_cours.problems.model import PencilProblem
 from hyperplan_cours.problems.rendering import FIGURE_TEXT, html, picture
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sphinx.util import texescape
 
+from hyperplan_cours.book.build.pdf import compile_pdf
 from hyperplan_cours.book.markup import french_spacing
-from hyperplan_cours.book.pdf import compile_pdf
 from hyperplan_cours.problems.papers import Paper
 from hyperplan_cours.problems.rendering import INSTRUCTIONS, picture, points
 

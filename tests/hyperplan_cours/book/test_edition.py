@@ -7,10 +7,10 @@ import subprocess
 import pytest
 from project import ROOT
 
-from hyperplan_cours.book.build import build
+from hyperplan_cours.book.build.command import build
 from hyperplan_cours.book.edition import read_edition
-from hyperplan_cours.book.plain import Exporter
-from hyperplan_cours.book.student_folder import student_files
+from hyperplan_cours.book.notebooks.folder import student_files
+from hyperplan_cours.book.notebooks.plain import Exporter
 
 TITLE = "IFT 603 & <b>50 %</b>"
 TOC = """format: jb-book

@@ -10,9 +10,9 @@ from urllib.parse import quote
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, WHEEL, with_install_cell
 from hyperplan_cours.book.markup import page_number
-from hyperplan_cours.book.plain import Exporter
-from hyperplan_cours.book.wheel import UNKNOWN_SITE, WHEEL, with_install_cell
+from hyperplan_cours.book.notebooks.plain import Exporter
 
 STATIC = Path(__file__).with_name("static")
 UNUSED = ("thebe", "toggle", "design", "sphinx_highlight")

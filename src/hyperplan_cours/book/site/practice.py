@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from hyperplan_cours.book.markup import french_spacing, page_number
-from hyperplan_cours.book.plain import Exporter
+from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.problems.bank import BANK
 from hyperplan_cours.problems.model import PencilProblem, ProblemKind
 from hyperplan_cours.problems.papers import ON_SITE, mock, public

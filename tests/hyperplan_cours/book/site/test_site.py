@@ -11,11 +11,11 @@ import nbformat
 import pytest
 from project import ROOT
 
+from hyperplan_cours.book.build.pdf import defects
+from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, WHEEL
 from hyperplan_cours.book.markup import page_number
-from hyperplan_cours.book.pdf import defects
-from hyperplan_cours.book.plain import Exporter
+from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import notebooks
-from hyperplan_cours.book.wheel import UNKNOWN_SITE, WHEEL
 
 pytestmark = pytest.mark.site
 PAGES = sorted(

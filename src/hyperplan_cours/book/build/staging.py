@@ -14,9 +14,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from hyperplan.viz.slider import STATIC_VARIABLE
+from hyperplan_cours.book.build.execution import execute_all, read_notebook
 from hyperplan_cours.book.edition import read_edition
-from hyperplan_cours.book.execution import execute_all, read_notebook
-from hyperplan_cours.book.plain import Exporter
+from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import PACKAGE
 
 # Ce qu'un chapitre peut exécuter : la bibliothèque, et la commande « hyperplan certifier ».

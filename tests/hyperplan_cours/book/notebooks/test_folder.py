@@ -13,9 +13,9 @@ import nbformat
 import pytest
 from project import ROOT
 
-from hyperplan_cours.book.plain import Exporter
+from hyperplan_cours.book.notebooks.folder import WELCOME
+from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import notebooks
-from hyperplan_cours.book.student_folder import WELCOME
 from hyperplan_cours.cli import main
 
 MYST = (

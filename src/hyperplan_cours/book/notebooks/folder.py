@@ -4,9 +4,9 @@ import argparse
 import os
 from pathlib import Path
 
-from hyperplan_cours.book.plain import Exporter
+from hyperplan_cours.book.notebooks.plain import Exporter
+from hyperplan_cours.book.notebooks.welcome import welcome
 from hyperplan_cours.book.sources import book_root
-from hyperplan_cours.book.welcome import welcome
 
 WELCOME = "00-bienvenue.ipynb"
 # Les pages sans code deviennent des carnets : JupyterLab ouvrirait un fichier .md tel quel.

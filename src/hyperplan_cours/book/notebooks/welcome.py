@@ -5,7 +5,7 @@ import re
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from hyperplan_cours.book.refresh import METADATA
+from hyperplan_cours.book.build.refresh import METADATA
 
 OPENING = """\
 # Bienvenue dans « {course} »

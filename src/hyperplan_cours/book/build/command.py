@@ -10,13 +10,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from hyperplan_cours.book.build.pdf import check_tex, compile_pdf
+from hyperplan_cours.book.build.staging import stage
+from hyperplan_cours.book.build.typesetting import typeset
+from hyperplan_cours.book.build.wheel import write_wheel
 from hyperplan_cours.book.edition import read_edition
-from hyperplan_cours.book.pdf import check_tex, compile_pdf
 from hyperplan_cours.book.slides import write_decks
 from hyperplan_cours.book.sources import SOURCES, book_root, select
-from hyperplan_cours.book.staging import stage
-from hyperplan_cours.book.typesetting import typeset
-from hyperplan_cours.book.wheel import write_wheel
 
 WORK = ".hyperplan"
 

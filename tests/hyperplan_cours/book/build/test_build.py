@@ -12,11 +12,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from project import ROOT
 
 import hyperplan
-from hyperplan_cours.book import build as builder
-from hyperplan_cours.book import pdf, refresh, staging
-from hyperplan_cours.book.build import build
-from hyperplan_cours.book.execution import execute
-from hyperplan_cours.book.refresh import METADATA, keep_text_only
+from hyperplan_cours.book.build import command as builder
+from hyperplan_cours.book.build import pdf, refresh, staging
+from hyperplan_cours.book.build.command import build
+from hyperplan_cours.book.build.execution import execute
+from hyperplan_cours.book.build.refresh import METADATA, keep_text_only
 from hyperplan_cours.book.sources import select
 from hyperplan_cours.cli import main
 

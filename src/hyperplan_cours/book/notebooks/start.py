@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jupyterlab.labapp import LabApp
 
+from hyperplan_cours.book.notebooks.folder import WELCOME, write_folder
 from hyperplan_cours.book.sources import book_root
-from hyperplan_cours.book.student_folder import WELCOME, write_folder
 
 SETTINGS = Path(__file__).with_name("jupyter")  # des valeurs par défaut : celles de chacun priment
 

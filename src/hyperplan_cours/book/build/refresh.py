@@ -5,7 +5,7 @@ import argparse
 import nbformat
 from nbformat import NotebookNode
 
-from hyperplan_cours.book.execution import execute_all
+from hyperplan_cours.book.build.execution import execute_all
 from hyperplan_cours.book.sources import book_root, select
 
 CELL_KEYS = ("alt", "label", "tags")

@@ -12,8 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from hyperplan_cours.book.build.staging import environment_digest
 from hyperplan_cours.book.sources import PACKAGE
-from hyperplan_cours.book.staging import environment_digest
 
 
 def typeset(copy: Path, output: Path, builder: str) -> None:

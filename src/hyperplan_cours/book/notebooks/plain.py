@@ -18,8 +18,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from pybtex.database import parse_file
 
+from hyperplan_cours.book.build.execution import read_notebook
+from hyperplan_cours.book.build.refresh import METADATA
 from hyperplan_cours.book.edition import read_edition
-from hyperplan_cours.book.execution import read_notebook
 from hyperplan_cours.book.markup import (
     CHOICE,
     DETOUR,
@@ -30,7 +31,6 @@ from hyperplan_cours.book.markup import (
     page_number,
 )
 from hyperplan_cours.book.references import describe, short_authors
-from hyperplan_cours.book.refresh import METADATA
 
 PARSER = (
     MarkdownIt("commonmark")

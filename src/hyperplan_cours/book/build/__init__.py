@@ -1,0 +1,1 @@
+"""La construction du livre : exécuter les chapitres, les mettre en pages, empaqueter."""

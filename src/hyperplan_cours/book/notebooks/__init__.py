@@ -1,0 +1,1 @@
+"""Les carnets des étudiants : les traduire, les leur remettre et les tenir à jour."""

@@ -3,7 +3,7 @@
 import pytest
 
 # Les énoncés, et la copie inachevée qui sert aux tests, échouent exprès.
-collect_ignore = ["chapters/devoirs", "tests/hyperplan_cours/marking/version-1"]
+collect_ignore = ["chapters/devoirs", "tests/releases"]
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:

@@ -28,7 +28,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from hyperplan_cours.marking.master import Master, load_master
+from hyperplan_cours.assignments.master import Master, load_master
 from hyperplan_cours.personal import Personal
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -16,9 +16,9 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from hyperplan_cours.marking.handouts import add_masters_argument, find_masters
-from hyperplan_cours.marking.master import Question, load_master
-from hyperplan_cours.marking.rehearsal import Stage
+from hyperplan_cours.assignments.handouts import add_masters_argument, find_masters
+from hyperplan_cours.assignments.master import Question, load_master
+from hyperplan_cours.assignments.rehearsal import Stage
 
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],

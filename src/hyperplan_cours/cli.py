@@ -30,7 +30,7 @@ COMMANDS = {
         "livre",
         "(auteurs) met à jour les sorties d'un chapitre",
     ),
-    "devoirs": ("marking.publish", "correction", "(auteurs) tire les énoncés des corrigés"),
+    "devoirs": ("assignments.command", "correction", "(auteurs) tire les énoncés des corrigés"),
 }
 # Python ne livre aucune traduction d'argparse : voici la nôtre, par identifiant gettext.
 ARGPARSE_IN_FRENCH = {

@@ -7,9 +7,10 @@ import json
 from nbformat import v4, write
 from project import ROOT
 
+from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.cli import main
-from hyperplan_cours.marking import batch, command
-from hyperplan_cours.marking.master import load_master
+from hyperplan_cours.marking import command
+from hyperplan_cours.marking.gradebook import results as batch
 from hyperplan_cours.marking.status import Status
 
 HERE, LOADED = ROOT / "tests" / "hyperplan_cours" / "marking", {}

@@ -5,29 +5,32 @@ import os
 from pathlib import Path
 
 from hyperplan._common import check_count, check_positive
-from hyperplan_cours.marking import confinement, similarity, storage, versions
-from hyperplan_cours.marking.batch import Batch
-from hyperplan_cours.marking.entries import sheets
-from hyperplan_cours.marking.entries.register import Register
-from hyperplan_cours.marking.entries.totals import (
+from hyperplan_cours.assignments.handouts import add_masters_argument, find_masters
+from hyperplan_cours.assignments.master import Master, load_master
+from hyperplan_cours.marking import storage
+from hyperplan_cours.marking.execution import confinement
+from hyperplan_cours.marking.execution.sandbox import Limits
+from hyperplan_cours.marking.gradebook import sheets
+from hyperplan_cours.marking.gradebook.marks import Report
+from hyperplan_cours.marking.gradebook.register import Register
+from hyperplan_cours.marking.gradebook.results import Batch
+from hyperplan_cours.marking.gradebook.totals import (
     Total,
     address,
     make_totals,
     read_adjustments,
     write_adjustments,
 )
-from hyperplan_cours.marking.handouts import add_masters_argument, find_masters
+from hyperplan_cours.marking.intake import versions
 from hyperplan_cours.marking.intake.classroom import Classroom, attribute, read_teams
 from hyperplan_cours.marking.intake.deposits import Delivery, receive
 from hyperplan_cours.marking.intake.files import display_name
 from hyperplan_cours.marking.journal import Journal, some
-from hyperplan_cours.marking.marks import Report
-from hyperplan_cours.marking.master import Master, load_master
-from hyperplan_cours.marking.pages.marking_page import marking_page
-from hyperplan_cours.marking.pages.statistics import statistics_page
 from hyperplan_cours.marking.platforms import open_gradebook, read_class_list
-from hyperplan_cours.marking.publication import Publication
-from hyperplan_cours.marking.sandbox import Limits
+from hyperplan_cours.marking.reports import similarity
+from hyperplan_cours.marking.reports.marking_page import marking_page
+from hyperplan_cours.marking.reports.publication import Publication
+from hyperplan_cours.marking.reports.statistics import statistics_page
 from hyperplan_cours.marking.status import Status
 
 

@@ -12,12 +12,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from project import ROOT
 from scipy import special
 
+from hyperplan_cours.assignments.master import load_master
+from hyperplan_cours.assignments.rehearsal import RUN, Overtime, Stage
 from hyperplan_cours.checks import CheckFailed
 from hyperplan_cours.checks.answers import Answers
 from hyperplan_cours.checks.values import plain, same
 from hyperplan_cours.cli import main
-from hyperplan_cours.marking.master import load_master
-from hyperplan_cours.marking.rehearsal import RUN, Overtime, Stage
 from hyperplan_cours.personal import Personal, is_identity, read_personal
 
 GUIDE = (ROOT / "docs" / "ecrire-un-devoir.md").read_text(encoding="utf-8")

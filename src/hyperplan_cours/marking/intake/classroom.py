@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hyperplan_cours.assignments.master import Master
 from hyperplan_cours.marking.intake.deposits import Delivery, Deposit
 from hyperplan_cours.marking.intake.roster import Roster, words
+from hyperplan_cours.marking.intake.submission import Copy
 from hyperplan_cours.marking.journal import Journal, some
-from hyperplan_cours.marking.master import Master
 from hyperplan_cours.marking.platforms.base import Gradebook, Student
 from hyperplan_cours.marking.spreadsheet import find_sheets, fold, read_sheet
 from hyperplan_cours.marking.status import Status
-from hyperplan_cours.marking.submission import Copy
 
 
 @dataclass

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hyperplan_cours.assignments.master import Master
 from hyperplan_cours.marking.intake.files import (
     MAX_FILE,
     File,
@@ -13,12 +14,11 @@ from hyperplan_cours.marking.intake.files import (
     list_files,
     open_archive,
 )
+from hyperplan_cours.marking.intake.submission import Copy, read_copy
 from hyperplan_cours.marking.journal import Journal
-from hyperplan_cours.marking.master import Master
 from hyperplan_cours.marking.platforms import recognize
 from hyperplan_cours.marking.platforms.base import Platform, Sender
 from hyperplan_cours.marking.status import Status
-from hyperplan_cours.marking.submission import Copy, read_copy
 
 MAX_NESTING = 2  # une archive dans une archive, dans la remise d'un étudiant
 

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from hyperplan._common import fr
-from hyperplan_cours.marking.entries.totals import Total
+from hyperplan_cours.marking.gradebook.totals import Total
 from hyperplan_cours.marking.intake.classroom import Classroom
 from hyperplan_cours.marking.journal import Journal, some
 from hyperplan_cours.marking.platforms.base import Gradebook

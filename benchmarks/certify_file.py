@@ -42,7 +42,7 @@ def write_species(path: Path, m: int, d: int, classes: int) -> None:
 
 def measure(path: Path) -> tuple[float, float, dict]:
     """Renvoie la durée, le pic de mémoire en Mo et le certificat, démarrage de Python compris."""
-    command = [sys.executable, "-m", "hyperplan", "certifier", str(path), "--json"]
+    command = [sys.executable, "-m", "hyperplan_cours", "certifier", str(path), "--json"]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         output = process.stdout.read()

@@ -139,7 +139,15 @@ def main() -> None:
     args = parser.parse_args()
     print(f"{platform.platform()}, {os.cpu_count()} cœurs, Python {platform.python_version()}")
     master = load_master(ROOT / "assignments" / f"devoir-{args.devoir}.ipynb")
-    command = [sys.executable, "-m", "hyperplan", "noter", "remises.zip", "--liste", "liste.csv"]
+    command = [
+        sys.executable,
+        "-m",
+        "hyperplan_cours",
+        "noter",
+        "remises.zip",
+        "--liste",
+        "liste.csv",
+    ]
     command += ["--sortie", "notes", "--corriges", str(ROOT / "assignments")]
     with tempfile.TemporaryDirectory() as temporary:
         folder = (args.garder or Path(temporary)).resolve()

@@ -72,7 +72,15 @@ def test_french_export_on_a_windows_console(command, tmp_path):
     content = "Récolte 2024\n\n" + harvest().iloc[:, ::-1].to_csv(sep=";", decimal=",", index=False)
     (tmp_path / "b.csv").write_bytes(content.encode("cp1252"))
     done = subprocess.run(
-        [sys.executable, "-m", "hyperplan", "certifier", tmp_path / "b.csv", "--classe", "Avis"],
+        [
+            sys.executable,
+            "-m",
+            "hyperplan_cours",
+            "certifier",
+            tmp_path / "b.csv",
+            "--classe",
+            "Avis",
+        ],
         capture_output=True,
         encoding="cp1252",
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},

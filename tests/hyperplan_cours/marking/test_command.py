@@ -148,7 +148,7 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(tmp_path, stop, execut
         hand_in(tmp_path / "remises", student, filled(handout, GOOD | {"q1": GOOD["q1"] + code}))
     options = ["remises", "--sortie", "notes", "--corriges", "corriges", "--processus", "1"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "hyperplan", "noter", *options],
+        [sys.executable, "-m", "hyperplan_cours", "noter", *options],
         cwd=tmp_path,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )

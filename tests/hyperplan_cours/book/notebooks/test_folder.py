@@ -115,7 +115,7 @@ def jupyterlab(folder, tmp_path, browser):
     for name in ("jupyter_server_config.json", "jupyter_lab_config.json"):
         (tmp_path / name).write_text(json.dumps(config))
     private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"), str(tmp_path))
-    command = [sys.executable, "-m", "hyperplan", "demarrer", folder]
+    command = [sys.executable, "-m", "hyperplan_cours", "demarrer", folder]
     server = subprocess.Popen(command, env=os.environ | private)
     try:
         for _ in range(600):

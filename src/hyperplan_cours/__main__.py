@@ -1,4 +1,4 @@
-"""``python -m hyperplan`` équivaut à la commande ``hyperplan``."""
+"""``python -m hyperplan_cours`` équivaut à la commande ``hyperplan``."""
 
 import sys
 

@@ -1,1 +1,0 @@
-"""D'anciennes adresses de ``hyperplan_cours``, que des fichiers d'utilisateurs nomment encore."""

@@ -1,7 +1,7 @@
 """Les deux promesses : ce qui a été écrit ou enregistré avec une version publiée marche encore.
 
-Chaque dossier de ``releases/`` a été produit par le code de cette version, avec
-``tools/freeze_release.py``. On n'y retouche rien.
+Chaque dossier de ``releases/`` a été produit par le code de cette version, et l'on n'y retouche
+rien. L'interface n'est promise que pour la dernière ; ce qui a été enregistré l'est pour toutes.
 """
 
 import csv
@@ -9,7 +9,6 @@ import inspect
 import json
 import re
 import shutil
-from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -21,8 +20,9 @@ import hyperplan
 from hyperplan_cours.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASES = sorted((ROOT / "tests/releases").iterdir())
+RELEASES = [ROOT / "tests/releases" / commit for commit in ("60c3e57", "0390fcd")]
 PROMISES = {path: json.loads((path / "promises.json").read_bytes()) for path in RELEASES}
+LATEST = RELEASES[-1]
 every_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
@@ -52,31 +52,22 @@ def broken(name, promised):
     return faults
 
 
-@every_release
-def test_released_names_keep_their_signatures(release):
-    signatures = PROMISES[release]["signatures"]
+def test_released_names_keep_their_signatures():
+    signatures = PROMISES[LATEST]["signatures"]
     assert len(signatures) > 100
     assert [fault for item in signatures.items() for fault in broken(*item)] == []
 
 
-@every_release
-def test_released_commands_keep_their_flags(release, capsys):
-    for command, flags in PROMISES[release]["flags"].items():
+def test_released_commands_keep_their_flags(capsys):
+    for command, flags in PROMISES[LATEST]["flags"].items():
         with pytest.raises(SystemExit):
             main([command, "--aide"])
         assert set(flags) <= set(re.findall(r"--[\w-]+", capsys.readouterr().out))
 
 
-@every_release
-def test_released_pages_keep_their_addresses(release):
+def test_released_pages_keep_their_addresses():
     pages = re.findall(r"(?:file|root): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
-    assert set(PROMISES[release]["pages"]) <= set(pages)
-
-
-@every_release
-def test_the_extension_that_a_released_configuration_names_is_there(release):
-    (name,) = re.findall(r"- (hyperplan\S+)", (release / "_config.yml").read_text("utf-8"))
-    assert import_module(name).setup is import_module("hyperplan_cours.book.site").setup
+    assert set(PROMISES[LATEST]["pages"]) <= set(pages)
 
 
 @pytest.mark.parametrize(
@@ -114,10 +105,9 @@ def test_saved_results_open_whole(release):
     assert labels.tolist() == promised["certifier"]["labels"]
 
 
-@every_release
-def test_the_certifier_keeps_its_json_keys(release, capsys):
-    assert main(["certifier", str(release / "models/table.csv"), "--json"]) == 0
-    assert set(PROMISES[release]["certifier"]["keys"]) <= set(json.loads(capsys.readouterr().out))
+def test_the_certifier_keeps_its_json_keys(capsys):
+    assert main(["certifier", str(LATEST / "models/table.csv"), "--json"]) == 0
+    assert set(PROMISES[LATEST]["certifier"]["keys"]) <= set(json.loads(capsys.readouterr().out))
 
 
 def rows(path, key, columns):
@@ -127,10 +117,9 @@ def rows(path, key, columns):
 
 
 @pytest.mark.slow
-@every_release
 @pytest.mark.parametrize("masters", ["released", "today"])
-def test_released_copies_and_marks_give_the_same_totals(release, masters, tmp_path):
-    shutil.unpack_archive(release / "course.zip", tmp_path)
+def test_released_copies_and_marks_give_the_same_totals(masters, tmp_path):
+    shutil.unpack_archive(RELEASES[0] / "course.zip", tmp_path)
     totals = tmp_path / "notes/notes.csv", ("étudiant", "devoir"), ("total", "code", "rédaction")
     entries = tmp_path / "notes/saisie.csv", ("clé",), ("étudiant", "note", "commentaire")
     before, entered = rows(*totals), rows(*entries)

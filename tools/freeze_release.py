@@ -1,4 +1,4 @@
-"""Fige ce qu'une version publiée a promis : son interface, ses modèles, ses copies et ses notes.
+"""Fige ce qu'une version publiée a promis : son interface et ses modèles.
 
     git worktree add ../publiee COMMIT
     PYTHONPATH=../publiee/src python tools/freeze_release.py ../publiee tests/releases/COMMIT
@@ -7,37 +7,38 @@ Tout est produit par le code de cette version ; ``tests/test_promises.py`` le ro
 """
 
 import argparse
-import csv
 import inspect
 import json
 import re
-import shutil
 import subprocess
 import sys
-import tempfile
 import warnings
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import joblib
 import numpy as np
+from scipy import sparse
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import hyperplan as hp
 from hyperplan.classifiers import Stumps
-from hyperplan.kernels import Kernel
 from hyperplan.pbgd import posterior_bound
 
-PACKAGES = ("", ".bounds", ".certificate", ".classifiers", ".datasets", ".pbgd", ".svm", ".viz")
-MODULES = (".risk", ".viz.diagrams", ".pbgd.icml2009")
-SOLUTION = re.compile(r"### BEGIN SOLUTION.*?### END SOLUTION", re.DOTALL)
+PREFIXES = {  # les modules dont les chapitres écrivent le nom devant celui d'une fonction
+    "viz": "hyperplan.viz",
+    "diagrams": "hyperplan.viz.diagrams",
+    "bounds": "hyperplan.bounds",
+    "icml2009": "hyperplan.pbgd.icml2009",
+}
+VERBS = ("predict", "predict_proba", "decision_function", "transform")
 
 
-def command(*words: Any, cwd: Path | None = None) -> str:
-    line = [sys.executable, "-m", "hyperplan", *map(str, words)]
-    return subprocess.run(line, cwd=cwd, check=True, capture_output=True, text=True).stdout
+def command(*words: Any) -> str:
+    line = [sys.executable, "-c", "from hyperplan_cours.cli import main; raise SystemExit(main())"]
+    return subprocess.check_output([*line, *map(str, words)], text=True)
 
 
 def parameters(function: Any) -> list[list[str | None]]:
@@ -47,14 +48,28 @@ def parameters(function: Any) -> list[list[str | None]]:
     ]
 
 
-def signatures() -> dict[str, Any]:
-    """« module:nom » de chaque objet public, avec ses paramètres s'il en a."""
-    objects = {"hyperplan.kernels:Kernel": Kernel}
-    for suffix in PACKAGES + MODULES:
-        module = import_module(f"hyperplan{suffix}")
-        own = [n for n, v in vars(module).items() if getattr(v, "__module__", 0) == module.__name__]
-        for name in getattr(module, "__all__", [n for n in own if n[0] != "_"]):
-            objects[f"{module.__name__}:{name}"] = getattr(module, name)
+def shown_names(release: Path) -> set[str]:
+    """« module:nom » de ce que décrit l'annexe E, et de ce qu'importent chapitres et énoncés."""
+    names, module = set(), ""
+    appendix = (release / "chapters/annexe-e-bibliotheque.md").read_text("utf-8")
+    for directive, name in re.findall(r"^\.\. (currentmodule|auto\w+):: (\S+)", appendix, re.M):
+        if directive == "currentmodule":
+            module = name
+        else:
+            names.add(f"{module}:{name}")
+    for path in release.glob("chapters/**/*.ipynb"):
+        code = "\n".join("".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"])
+        for module, listed in re.findall(r"from (hyperplan\b\S*) import \(?([\w, ]+)", code):
+            names |= {f"{module}:{name.split()[0]}" for name in listed.strip(", ").split(",")}
+        for prefix, module in PREFIXES.items():
+            names |= {f"{module}:{n}" for n in re.findall(rf"(?<![\w./]){prefix}\.(\w+)", code)}
+    return names
+
+
+def signatures(release: Path) -> dict[str, Any]:
+    """Chaque nom montré, et chaque méthode de ses classes, avec ses paramètres s'il en a."""
+    objects = {name: resolve_name(name) for name in sorted(shown_names(release))}
+    objects = {name: value for name, value in objects.items() if not inspect.ismodule(value)}
     for name, kind in list(objects.items()):
         for member, value in inspect.getmembers(kind) if inspect.isclass(kind) else []:
             home = getattr(getattr(value, "fget", value), "__module__", "") or ""
@@ -76,6 +91,7 @@ def save_models(folder: Path) -> dict[str, Any]:
     rng = np.random.default_rng(0)
     X, new = rng.normal(size=(60, 3)), rng.normal(size=(12, 3))
     t = X[:, 0] + X[:, 1] ** 2 - 1 + 0.3 * rng.normal(size=60)
+    three, weights = np.digitize(t, [-0.5, 0.5]), np.arange(60) % 4
     y, box = np.where(t > 0, "oui", "non"), (-4, 4)
     trees = [DecisionTreeClassifier(max_depth=d, random_state=0).fit(X, y) for d in (1, 2, 3)]
     solvers = ("smo", "dual_qp", "primal_qp", "subgradient")
@@ -92,7 +108,12 @@ def save_models(folder: Path) -> dict[str, Any]:
         **{f"svm-{s}": hp.SVM(kernel="linear", solver=s).fit(X, y) for s in solvers},
         **{f"svm-{k}": hp.SVM(kernel=k).fit(X, y) for k in ("rbf", "poly", "sigmoid")},
         "svm-precomputed": hp.SVM(kernel="precomputed").fit(X @ X.T, y),
-        "svm-classes": OneVsOneClassifier(hp.SVM()).fit(X, np.digitize(t, [-0.5, 0.5])),
+        "svm-classes": OneVsOneClassifier(hp.SVM()).fit(X, three),
+        "svm-duels": hp.SVM(probability=True, random_state=0).fit(X, three),
+        "svm-duels-linear": hp.SVM(kernel="linear").fit(X, three),
+        "svm-weights": hp.SVM(class_weight="balanced", probability=True).fit(X, y, weights),
+        "svm-sparse": hp.SVM().fit(sparse.csr_array(X), three),
+        "logistic": hp.KernelLogistic().fit(X, y),
         "svr": hp.SVR().fit(X, t),
         "svr-linear": hp.SVR(kernel="linear").fit(X, t),
         **{f"pbgd{v}": hp.PBGD(v, C=10.0, random_state=0).fit(X, y) for v in (2, 3)},
@@ -104,7 +125,7 @@ def save_models(folder: Path) -> dict[str, Any]:
     answers = {}
     for name, model in models.items():
         points = new @ X.T if "precomputed" in name else new
-        verbs = [v for v in ("predict", "decision_function", "transform") if hasattr(model, v)]
+        verbs = [v for v in VERBS if hasattr(model, v)]
         learnt = {k: np.shape(v) for k, v in vars(model).items() if re.fullmatch(r"[a-z]\w*_", k)}
         answers[name] = {
             "points": points.tolist(),
@@ -116,6 +137,8 @@ def save_models(folder: Path) -> dict[str, Any]:
         joblib.dump(model, folder / f"{name}.joblib", compress=3)
     results = {
         "certificate": hp.certify(hp.SVM(), X, y, random_state=0),
+        "compression": hp.certify(hp.SVM(), X, y, method="compression", random_state=0),
+        "pac_bayes": hp.certify(hp.SVM(gamma=0.5), X, y, method="pac_bayes", random_state=0),
         "posterior": posterior_bound(hp.SVM(gamma=0.5).fit(X, y), X, y),
         "kkt": models["svm-rbf"].kkt_report(),
     }
@@ -132,38 +155,6 @@ def save_models(folder: Path) -> dict[str, Any]:
     }
 
 
-def save_course(release: Path, archive: Path) -> None:
-    """Les corrigés, des copies justes, une copie inégale, et leurs notes saisies."""
-    with tempfile.TemporaryDirectory() as name:
-        root = Path(name)
-        shutil.copytree(release / "assignments", root / "corriges")
-        for path in sorted((root / "corriges").glob("*.ipynb")):
-            for student in ("Copie juste", "Copie inégale")[: 2 if "1" in path.stem else 1]:
-                copy = json.loads((release / "chapters/devoirs" / path.name).read_bytes())
-                pairs = zip(copy["cells"], json.loads(path.read_bytes())["cells"], strict=True)
-                answers = [(c, m) for c, m in pairs if m["metadata"]["nbgrader"]["solution"]]
-                for rank, (cell, model) in enumerate(answers):
-                    source = "".join(model["source"])
-                    if student == "Copie juste" or rank not in (2, 3):
-                        cell["source"] = re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", source)
-                    elif rank == 2:
-                        cell["source"] = SOLUTION.sub("return 0.5", source)
-                (root / "remises" / student).mkdir(parents=True, exist_ok=True)
-                (root / "remises" / student / path.name).write_text(json.dumps(copy), "utf-8")
-        mark = "noter", "remises", "--sortie", "notes", "--corriges", "corriges"
-        command(*mark, cwd=root)
-        with (root / "notes/saisie.csv").open(encoding="utf-8-sig", newline="") as file:
-            rows = list(csv.DictReader(file, delimiter=";"))
-        for rank, row in enumerate(row for row in rows if row["état"] == "à corriger"):
-            row["note"], row["commentaire"] = f"{rank % 3},5", f"Remarque nº {rank} ; à relire."
-        with (root / "notes/saisie.csv").open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]), delimiter=";")
-            writer.writeheader()
-            writer.writerows(rows)
-        command(*mark, cwd=root)
-        shutil.make_archive(str(archive), "zip", root)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("version", type=Path, help="une copie du dépôt à la version publiée")
@@ -176,10 +167,8 @@ def main() -> None:
     with warnings.catch_warnings(action="ignore"):
         promises = save_models(folder / "models")
     pages = re.findall(r"(?:file|root): (\S+)", (release / "_toc.yml").read_text("utf-8"))
-    promises |= {"signatures": signatures(), "flags": flags(), "pages": pages}
+    promises |= {"signatures": signatures(release), "flags": flags(), "pages": pages}
     (folder / "promises.json").write_text(json.dumps(promises, ensure_ascii=False) + "\n", "utf-8")
-    shutil.copyfile(release / "_config.yml", folder / "_config.yml")
-    save_course(release, folder / "course")
 
 
 if __name__ == "__main__":

@@ -12,5 +12,5 @@ def pytest_collectstart(collector: pytest.Collector) -> None:
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    if {"browser", "site"} & set(getattr(item, "fixturenames", ())):
+    if {"driver", "site"} & set(getattr(item, "fixturenames", ())):
         item.add_marker("browser")

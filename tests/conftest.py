@@ -13,11 +13,24 @@ UNUSED_FEATURES = (
     # Cette liste remplace celle de Playwright, dont voici l'essentiel.
     "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding"
 )
+# Sans DNS ni mandataire, Firefox ne joint que les adresses qu'un test lui donne en chiffres.
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.trr.mode": 5,
+    "network.captive-portal-service.enabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "security.fileuri.strict_origin_policy": True,  # comme chez un lecteur ; Playwright l'ôte
+}
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"browser", "site"} & set(getattr(item, "fixturenames", ())):
+        if {"driver", "site"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("browser")
 
 
@@ -33,17 +46,44 @@ def require():
 
 
 @pytest.fixture(scope="module")
-def browser(require):
+def driver():
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(driver, require):
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     require(path, "Chromium est introuvable : les tests dans un navigateur sont laissés de côté.")
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-background-networking"]
-        flags.append(f"--disable-features={UNUSED_FEATURES}")
-        chromium = playwright.chromium.launch(executable_path=path, args=flags)
-        yield chromium
-        chromium.close()
+    flags = ["--disable-gpu", "--disable-background-networking"]
+    flags.append(f"--disable-features={UNUSED_FEATURES}")
+    chromium = driver.chromium.launch(executable_path=path, args=flags)
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture(scope="module")
+def firefox_downloads(tmp_path_factory):
+    """Où arrive un fichier que fabrique une page : dans Firefox, ``expect_download`` l'ignore."""
+    return tmp_path_factory.mktemp("telechargements")
+
+
+@pytest.fixture(scope="module")
+def firefox(driver, firefox_downloads, require):
+    """Le Firefox du système, piloté par WebDriver BiDi : ``visit(page, using=firefox)``."""
+    path = os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+    require(path, "Firefox est introuvable : ses tests sont laissés de côté.")
+    launched = driver.firefox.launch(
+        channel="moz-firefox",
+        executable_path=path,
+        downloads_path=firefox_downloads,
+        firefox_user_prefs=QUIET_FIREFOX,
+        env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # permet d'en changer le serveur
+    )
+    yield launched
+    launched.close()
 
 
 @pytest.fixture(scope="session")
@@ -65,8 +105,8 @@ def visit(browser):
         problems.append(f"requête extérieure : {route.request.url}")
         route.abort()
 
-    def open_page(path, query="", **options):
-        page = browser.new_page(**options)
+    def open_page(path, query="", using=browser, **options):
+        page = using.new_page(**options)
         pages.append(page)
         page.set_default_timeout(120_000)
         page.route(re.compile("^(?!file:|data:|blob:)"), refuse)

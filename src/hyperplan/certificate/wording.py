@@ -4,12 +4,10 @@ import textwrap
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hyperplan._common import fr
-
-if TYPE_CHECKING:
-    from hyperplan.certificate.report import Certificate
+from hyperplan.certificate.facts import Facts
 
 LISTED_CLASSES, FEW_EXAMPLES = 6, 10
 
@@ -38,7 +36,7 @@ def _confidence(delta: float) -> str:
     )
 
 
-def headline(c: "Certificate") -> str:
+def headline(c: Facts) -> str:
     """La garantie, en une phrase."""
     return (
         f"Avec une confiance de {_confidence(c.delta)}, ce classificateur se trompe dans au plus "
@@ -46,7 +44,7 @@ def headline(c: "Certificate") -> str:
     )
 
 
-def protocol(c: "Certificate") -> list[tuple[str, str]]:
+def protocol(c: Facts) -> list[tuple[str, str]]:
     """La borne employée, la part de δ qu'elle a reçue et l'usage fait des exemples."""
     n = len(c.bound_indices)
     used = c.n_training or c.n_examples - n * (c.method == "holdout")
@@ -83,7 +81,7 @@ def protocol(c: "Certificate") -> list[tuple[str, str]]:
     return items
 
 
-def class_promise(c: "Certificate") -> str:
+def class_promise(c: Facts) -> str:
     """Dit avec quelle confiance valent les bornes par classe."""
     return (
         f"avec une confiance de {_confidence(c.delta)}, les énoncés suivants sont vrais ensemble "
@@ -92,7 +90,7 @@ def class_promise(c: "Certificate") -> str:
     )
 
 
-def _classes(c: "Certificate") -> list[tuple[str, str]]:
+def _classes(c: Facts) -> list[tuple[str, str]]:
     if c.confusion is None:
         return []
     labels = list(c.class_bounds)
@@ -118,7 +116,7 @@ def _classes(c: "Certificate") -> list[tuple[str, str]]:
     return [("Classes", "\n".join([class_promise(c), *lines]))]
 
 
-def baseline(c: "Certificate") -> str:
+def baseline(c: Facts) -> str:
     """Ce que l'on obtient sans rien apprendre."""
     text = (
         f"répondre toujours « {c.majority_class} » donne {_percent(c.baseline)} d'erreurs sur ces "
@@ -133,7 +131,7 @@ def baseline(c: "Certificate") -> str:
     )
 
 
-def doubts(c: "Certificate") -> list[str]:
+def doubts(c: Facts) -> list[str]:
     """Les avertissements : ce qui annulerait la garantie, puis ce qui la rend inutile."""
     useless = (
         "La garantie ne fait pas mieux que le repère : elle ne prouve aucun apprentissage. Il "
@@ -142,7 +140,7 @@ def doubts(c: "Certificate") -> list[str]:
     return [*c.warnings, *[useless] * (not c.beats_baseline)]
 
 
-def assumptions(c: "Certificate") -> list[str]:
+def assumptions(c: Facts) -> list[str]:
     """Ce que la garantie suppose, et qu'aucun calcul ne vérifie."""
     data = "l'ensemble test" if c.own_test else "ces exemples"
     units = "groupes" if c.n_groups else "exemples"
@@ -162,7 +160,7 @@ def unbroken(text: str) -> str:
     return text
 
 
-def _sections(c: "Certificate") -> Iterator[tuple[str, str, list[str]]]:
+def _sections(c: Facts) -> Iterator[tuple[str, str, list[str]]]:
     """Ce qui suit la garantie : un titre, un paragraphe et, parfois, une liste."""
     for title, text in [
         *[("Attention", doubt) for doubt in doubts(c)],
@@ -175,7 +173,7 @@ def _sections(c: "Certificate") -> Iterator[tuple[str, str, list[str]]]:
         yield title, first, points
 
 
-def as_paragraphs(c: "Certificate") -> str:
+def as_paragraphs(c: Facts) -> str:
     """Le certificat entier, en lignes de 79 caractères."""
     lines, margin = [headline(c)], " " * 14
     for title, text, points in _sections(c):
@@ -187,7 +185,7 @@ def as_paragraphs(c: "Certificate") -> str:
     return "\n".join(lines).replace("\xa0", " ")
 
 
-def as_html(c: "Certificate") -> str:
+def as_html(c: Facts) -> str:
     """Le même texte, pour un carnet : il s'y ajuste à la largeur de la page."""
     parts = [f"<p><strong>{headline(c)}</strong></p>"]
     for title, text, points in _sections(c):

@@ -70,6 +70,10 @@ class LiveFigure(ABC):
     def html(self) -> str:
         """Renvoie sa forme pour le site."""
 
+    def _stored_html(self) -> str:
+        """Renvoie ce qu'un chapitre exécuté en garde pour le site."""
+        return self.html()
+
     @abstractmethod
     def _widget(self) -> Any:
         """Renvoie sa forme pour un carnet."""
@@ -77,7 +81,7 @@ class LiveFigure(ABC):
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         bundle: dict[str, Any] = {"image/png": encode(self.picture, "png")}
         if os.environ.get(STATIC_VARIABLE):
-            bundle["text/html"] = self.html()
+            bundle["text/html"] = self._stored_html()
         else:
             widget = self._widget().add_class("hyperplan-live")
             # Écrit ici, car les widgets d'ipywidgets 7 (Colab) n'ont pas de _repr_mimebundle_.

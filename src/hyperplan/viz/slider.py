@@ -15,7 +15,6 @@ import numpy as np
 from PIL import Image
 
 from hyperplan._common import fr
-from hyperplan.viz.live import STATIC_VARIABLE as STATIC_VARIABLE
 from hyperplan.viz.live import LiveFigure, data_url, image_tag, rasterize, script_json
 
 MAX_FRAMES = 64

@@ -20,6 +20,8 @@ from hyperplan.viz.live import LiveFigure, rasterize, script_json
 
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
+UNEQUIPPED = re.compile(r'<script type="module" data-module="([\w-]+)">')
+ASSETS = (FOLDER / "lab.css", *sorted(FOLDER.glob("js/*")))  # seul un navigateur les exécute
 RENDER = """
 export default { render({ model, el }) {
   const root = el.appendChild(element("div", "lab"));
@@ -48,6 +50,12 @@ def module(name: str) -> str:
 
     gather(f"{name}.js")
     return "\n".join(sources.values())
+
+
+def equip(html: str) -> str:
+    """Ajoute son style et son code à un laboratoire : les retoucher ne relance aucun chapitre."""
+    code, found = UNEQUIPPED.subn(lambda name: f'<script type="module">{module(name[1])}', html)
+    return f"<style>{(FOLDER / 'lab.css').read_text('utf-8')}</style>{code}" if found else html
 
 
 class Lab(LiveFigure):
@@ -103,13 +111,15 @@ class Lab(LiveFigure):
 
     def html(self) -> str:
         """Renvoie le laboratoire en un fragment de page, qui ne charge aucun autre fichier."""
+        return equip(self._stored_html())
+
+    def _stored_html(self) -> str:
         settings = script_json(self.settings)
         key = hashlib.sha256((self.name + settings).encode()).hexdigest()[:8]
         return (
-            f"<style>{(FOLDER / 'lab.css').read_text('utf-8')}</style>"
             f'<div class="lab" role="group" aria-label="Laboratoire" data-lab="{key}">'
             "<noscript>Ce laboratoire demande JavaScript.</noscript></div>"
-            f'<script type="module">{module(self.name)}\n'
+            f'<script type="module" data-module="{self.name}">\n'
             f"const root = document.querySelector('[data-lab=\"{key}\"]:has(noscript)');\n"
             f"mount(root, {settings}, (state) => (root.state = state));</script>"
         )

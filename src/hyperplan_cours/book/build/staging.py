@@ -1,7 +1,8 @@
 """La copie des sources que Sphinx met en pages, avec les sorties de chaque carnet.
 
 Une exécution sert de nouveau tant que rien de ce qui l'a produite n'a changé : le code du carnet,
-celui de la bibliothèque, ses données, Python et les paquets installés. La prose n'y est pas.
+celui de la bibliothèque, ses données, Python et les paquets installés. La prose n'y est pas, ni
+le style et le JavaScript des laboratoires, que la mise en pages ajoute.
 """
 
 import hashlib
@@ -13,7 +14,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from hyperplan.viz.slider import STATIC_VARIABLE
+from hyperplan.viz.lab import ASSETS
+from hyperplan.viz.live import STATIC_VARIABLE
 from hyperplan_cours.book.build.execution import execute_all, read_notebook
 from hyperplan_cours.book.edition import read_edition
 from hyperplan_cours.book.notebooks.plain import Exporter
@@ -23,13 +25,13 @@ from hyperplan_cours.book.sources import PACKAGE
 EXECUTED = (PACKAGE.with_name("hyperplan"), PACKAGE / "cli.py", PACKAGE / "certifier")
 
 
-def environment_digest(places: Iterable[Path]) -> str:
-    """Change avec ces fichiers ou dossiers, avec Python et avec tout paquet installé."""
+def environment_digest(places: Iterable[Path], *texts: str) -> str:
+    """Change avec ces fichiers, dossiers et textes, avec Python et avec tout paquet installé."""
     versions = sorted(f"{package.name} {package.version}" for package in distributions())
-    digest = hashlib.sha256(repr((sys.version, versions)).encode())
+    digest = hashlib.sha256(repr((sys.version, versions, *texts)).encode())
     for place in places:
         for path in sorted([place, *place.rglob("*")]):
-            if path.is_file() and "__pycache__" not in path.parts:
+            if path.is_file() and "__pycache__" not in path.parts and path not in ASSETS:
                 digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()
 

@@ -12,24 +12,46 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hyperplan_cours.book.build.staging import environment_digest
+from sphinx.application import ENV_PICKLE_FILENAME
+
+from hyperplan_cours.book.build.staging import EXECUTED, environment_digest
 from hyperplan_cours.book.sources import PACKAGE
+
+# Sphinx ne voit pas changer ce code, dont les pages dépendent.
+CODE = (*EXECUTED, PACKAGE / "problems", *sorted(PACKAGE.glob("book/*.py")))
+CODE += tuple(PACKAGE / "book" / name for name in ("build", "notebooks", "site"))
+SETTINGS = ("_config.yml", "_toc.yml", "chapters/references.bib")
+
+
+def _rewind(saved: Path, output: Path) -> None:
+    """Revient à la dernière réussite : Sphinx ne relirait pas une page fautive, et se tairait."""
+    shutil.copyfile(saved, saved.with_name(ENV_PICKLE_FILENAME))
+    shutil.rmtree(output / "_downloads", ignore_errors=True)  # un énoncé a pu être retiré
+    for page in output.rglob("*.html"):
+        if page.stat().st_mtime > saved.stat().st_mtime:
+            page.unlink()
 
 
 def typeset(copy: Path, output: Path, builder: str) -> None:
-    """Met en pages les sources de ``copy`` ; tout avertissement est une erreur."""
-    # Les pages inchangées ne sont pas relues, mais toutes sont récrites : un numéro a pu bouger.
-    setup = environment_digest([PACKAGE / "book", copy / "_config.yml", copy / "_toc.yml"])[:12]
+    """Met en pages ce qui a changé dans ``copy`` ; tout avertissement est une erreur."""
+    places = [*CODE, *(copy / name for name in SETTINGS)]
+    setup = environment_digest(places, os.environ.get("HYPERPLAN_SITE", ""))[:12]
     doctrees = copy.parent / f"doctrees-{builder}-{setup}"
-    for folder in {output, *copy.parent.glob(f"doctrees-{builder}*")} - {doctrees}:
-        shutil.rmtree(folder, ignore_errors=True)
+    saved = doctrees / "reussite.pickle"
+    if builder != "html" or not saved.exists():
+        shutil.rmtree(output, ignore_errors=True)
+    if saved.exists():
+        _rewind(saved, output)
+    else:
+        for folder in copy.parent.glob(f"doctrees-{builder}*"):
+            shutil.rmtree(folder)
     command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, copy, output, doctrees, builder]
     done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8")
     if done.returncode != 0:
-        # Sphinx ne relit pas une page inchangée : avec son cache, il tairait l'erreur au retour.
-        shutil.rmtree(doctrees, ignore_errors=True)
         problems = re.sub(r"\x1b\[[\d;]*m", "", done.stderr).replace(f"{copy}{os.sep}", "")
         raise ValueError(f"la mise en pages a échoué.\n{problems.strip()}")
+    (doctrees / ENV_PICKLE_FILENAME).replace(saved)
+    saved.touch()
 
 
 def _run_sphinx(copy: str, output: str, doctrees: str, builder: str) -> int:
@@ -43,7 +65,6 @@ def _run_sphinx(copy: str, output: str, doctrees: str, builder: str) -> int:
         confoverrides={"nb_execution_mode": "off", "latex_individualpages": False},
         doctreedir=Path(doctrees),
         builder=builder,
-        force_all=True,
         quiet=True,
         warningiserror=True,
         keep_going=True,

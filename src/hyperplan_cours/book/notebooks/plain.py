@@ -7,6 +7,8 @@ renvois le texte que le site affiche.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -32,13 +34,18 @@ from hyperplan_cours.book.markup import (
 )
 from hyperplan_cours.book.references import describe, short_authors
 
-PARSER = (
+INLINE = (
+    MarkdownIt("commonmark")
+    .use(dollarmath.dollarmath_plugin, double_inline=True)
+    .use(myst_role.myst_role_plugin)
+)
+BLOCKS = (
     MarkdownIt("commonmark")
     .enable("table")
+    .disable("inline")
     .use(colon_fence.colon_fence_plugin)
-    .use(dollarmath.dollarmath_plugin, double_inline=True)
+    .use(dollarmath.dollarmath_plugin)
     .use(myst_blocks.myst_block_plugin)
-    .use(myst_role.myst_role_plugin)
 )
 QuizText = tuple[str, list[tuple[str, bool, str]]]  # la question ; choix, justesse, explication
 FOLD = "<details><summary><b>{}</b></summary>\n\n{}\n\n</details>"
@@ -60,6 +67,14 @@ def read_page(path: Path) -> NotebookNode:
     return read_notebook(path)
 
 
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise ValueError(f"{path.name} : renvoi, citation ou balise inconnus : {error}.") from error
+
+
 def _quoted(text: str) -> str:
     return indent(text, "> ", lambda _: True)
 
@@ -70,9 +85,14 @@ def _printed(cell: NotebookNode) -> str:
     return "\n".join(text.rstrip("\n") for text in texts if not text.startswith("<Figure"))
 
 
+@cache
+def _blocks(text: str) -> list[Token]:
+    return BLOCKS.parse(text)
+
+
 def _walk(text: str) -> Iterator[Token]:
     """Parcourt les blocs d'un texte, y compris ceux que contient une directive."""
-    for token in PARSER.parse(text):
+    for token in _blocks(text):
         yield token
         if token.type == "colon_fence":
             yield from _walk(_directive(token)[3])
@@ -134,7 +154,7 @@ class Exporter:
             home = self.homes.get(match[2])
             return f"[{match[1]}]({home.name})" if home and home in self.linked else match[1]
 
-        for token in PARSER.parseInline(text)[0].children or []:
+        for token in (INLINE.parseInline(text)[0].children or []) if "}`" in text else []:
             if token.type == "myst_role":
                 source = f"{{{token.meta['name']}}}`{token.content}`"
                 text = text.replace(source, self._role(token.meta["name"], token.content))
@@ -160,7 +180,8 @@ class Exporter:
         for cell in read_notebook(path).cells:
             for token in _walk(cell.source) if "{quiz}" in cell.source else ():
                 if token.type == "colon_fence" and _directive(token)[0] == "quiz":
-                    yield self._split_quiz(_directive(token)[3])
+                    with _naming(path):
+                        yield self._split_quiz(_directive(token)[3])
 
     def _split_quiz(self, body: str) -> QuizText:
         question, *items = re.split(r"^- (?=\[[ x]\])", body, flags=re.MULTILINE)
@@ -204,7 +225,7 @@ class Exporter:
     def markdown(self, text: str) -> str:
         """Traduit un texte MyST en Markdown ordinaire."""
         lines = text.split("\n")
-        for token in reversed(PARSER.parse(text)):
+        for token in reversed(_blocks(text)):
             start, end = token.map or (0, 0)
             source = "\n".join(lines[start:end])
             margin = source[: len(source) - len(source.lstrip())]
@@ -255,12 +276,8 @@ class Exporter:
     def notebook(self, path: Path) -> str:
         """Traduit un chapitre ou une page en un carnet sans sorties, suivi de ses références."""
         self.cited = set()
-        try:
+        with _naming(path):
             cells = list(self._cells(read_page(path)))
-        except KeyError as error:
-            raise ValueError(
-                f"{path.name} : renvoi, citation ou balise inconnus : {error}."
-            ) from error
         if page_number(path.stem).isdigit():
             cells[0].source = cells[0].source.replace("# ", f"# {page_number(path.stem)}. ", 1)
         if self.cited:

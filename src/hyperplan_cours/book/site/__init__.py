@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from sphinx.application import Sphinx
+from sphinx.config import Config
 
 from hyperplan.viz.live import STATIC_VARIABLE
 from hyperplan_cours.book.site import (
@@ -17,6 +18,7 @@ from hyperplan_cours.book.site import (
     pages,
     practice,
     printed,
+    rewriting,
     search,
     terms,
 )
@@ -32,14 +34,19 @@ MODULES = (
     pages,
     practice,
     printed,
+    rewriting,
     search,
     terms,
 )
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
-    if app.config._overrides.get("nb_execution_mode") != "off":  # ``jupyter-book build`` direct
+def freeze_widgets(app: Sphinx, config: Config) -> None:
+    if config.nb_execution_mode != "off":  # ``jupyter-book build`` direct
         os.environ[STATIC_VARIABLE] = "1"
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.connect("config-inited", freeze_widgets)
     for module in MODULES:
         module.setup(app)
     return {"parallel_read_safe": True}

@@ -6,6 +6,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from hyperplan.viz.lab import ASSETS, equip
+
 PRINTED_LAB = "Image fixe d'un laboratoire, à manier sur le site ou dans le carnet."
 
 
@@ -34,6 +36,14 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
             raw[:] = [nodes.Text(describe_html(raw.astext(), alt))]
 
 
+def equip_labs(app: Sphinx, doctree: nodes.document) -> None:
+    for raw in doctree.findall(nodes.raw):
+        if 'class="lab"' in raw.astext():
+            raw[:] = [nodes.Text(equip(raw.astext()))]
+            for path in ASSETS:
+                app.env.note_dependency(str(path))
+
+
 def caption_printed_sliders(app: Sphinx, doctree: nodes.document) -> None:
     """Le PDF ne montre qu'une image d'un curseur ou d'un laboratoire : disons laquelle."""
     for bundle in doctree.findall(nodes.container):
@@ -47,4 +57,5 @@ def caption_printed_sliders(app: Sphinx, doctree: nodes.document) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", describe_figures)
+    app.connect("doctree-read", equip_labs)
     app.connect("doctree-read", caption_printed_sliders)

@@ -57,6 +57,9 @@ class LinkSources(SphinxPostTransform):
 def write_listings(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
     highlighter = app.builder.highlighter  # type: ignore[attr-defined]
     for path, page in PAGES.items():
+        written = Path(app.outdir, f"{page}.html")
+        if written.exists() and written.stat().st_mtime > path.stat().st_mtime:
+            continue
         name = path.relative_to(LIBRARY.parent).as_posix()
         code = highlighter.highlight_block(path.read_text("utf-8"), "python", linespans="ligne")
         yield page, {"title": name, "code": code}, "source.html"

@@ -1,5 +1,6 @@
 """Chaque page garde le numéro de son fichier, même dans une édition qui en retire d'autres."""
 
+from copy import deepcopy
 from typing import Any
 
 from docutils import nodes
@@ -9,8 +10,15 @@ from sphinx.environment import BuildEnvironment
 from hyperplan_cours.book.markup import page_number
 
 
+def restore_numbers(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Rend à Sphinx ses propres numéros : sinon, il les croirait changés et récrirait tout."""
+    env.toc_secnumbers, env.toc_fignumbers = vars(env).get("own_numbers", ({}, {}))
+    return []
+
+
 def number_by_file(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Récrit le premier nombre des sections, des énoncés et des équations : 12.3, ou A.3."""
+    vars(env)["own_numbers"] = deepcopy((env.toc_secnumbers, env.toc_fignumbers))
     for docname, sections in env.toc_secnumbers.items():
         if (number := page_number(docname)).isdigit():
             sections.update({k: (int(number), *old[1:]) for k, old in sections.items() if old})
@@ -26,4 +34,5 @@ def number_by_file(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("env-get-updated", restore_numbers, priority=100)
     app.connect("env-get-updated", number_by_file, priority=900)

@@ -13,6 +13,7 @@ from sphinx.config import Config
 from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, WHEEL, with_install_cell
 from hyperplan_cours.book.markup import page_number
 from hyperplan_cours.book.notebooks.plain import Exporter
+from hyperplan_cours.book.site.exporting import after_pages
 
 STATIC = Path(__file__).with_name("static")
 UNUSED = ("thebe", "toggle", "design", "sphinx_highlight")
@@ -69,11 +70,9 @@ def name_the_wheel(app: Sphinx, docname: str, source: list[str]) -> None:
     source[0] = source[0].replace(f"{UNKNOWN_SITE}ROUE", site + WHEEL)
 
 
-def write_extras(app: Sphinx, error: Exception | None) -> None:
+def write_extras(app: Sphinx, root: Path) -> None:
     """Écrit la page d'entrée, et les carnets que sert le bouton de téléchargement."""
-    if error or app.builder.format != "html" or app._warncount:
-        return
-    site, exporter = Path(app.outdir), Exporter(Path(app.srcdir))
+    site, exporter = Path(app.outdir), Exporter(root)
     redirect = REDIRECT.format(f"{app.config.root_doc}.html", escape(app.config.html_title))
     (site / "index.html").write_text(redirect, "utf-8")
     (site / "carnets").mkdir(exist_ok=True)
@@ -92,7 +91,7 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", add_static_files)
     app.connect("source-read", name_the_wheel)
     app.connect("html-page-context", dress_page, priority=900)
-    app.connect("build-finished", write_extras, priority=900)
+    after_pages(app, write_extras)
     app.add_css_file("livre.css", priority=900)
     for script in ("livre.js", "etroit.js"):
         app.add_js_file(script, loading_method="defer")

@@ -13,6 +13,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from hyperplan_cours.book.markup import french_spacing, page_number
 from hyperplan_cours.book.notebooks.plain import Exporter
+from hyperplan_cours.book.site.exporting import after_pages
 from hyperplan_cours.problems.bank import BANK
 from hyperplan_cours.problems.model import PencilProblem, ProblemKind
 from hyperplan_cours.problems.papers import ON_SITE, mock, public
@@ -76,19 +77,22 @@ def _card(kind: ProblemKind) -> dict[str, Any]:
     return {"title": f"{kind.title} ({kind.minutes} min)", "variants": variants}
 
 
-def write_bank(app: Sphinx, error: Exception | None) -> None:
+def _problem_cards(app: Sphinx, chapter: int) -> list[dict[str, Any]]:
+    """Leurs figures sont longues à dessiner : elles durent autant que le cache de Sphinx."""
+    store = Path(app.doctreedir, f"problemes-{chapter}.json")
+    if not store.exists():
+        store.write_text(json.dumps([_card(kind) for kind in BANK if kind.chapter == chapter]))
+    return list(json.loads(store.read_text()))
+
+
+def write_bank(app: Sphinx, root: Path) -> None:
     """Écrit les questions dans un script : depuis file://, une page ne peut rien lire d'autre."""
-    if (
-        error
-        or app._warncount
-        or app.builder.name != "html"
-        or "chapters/reviser" not in app.env.found_docs
-    ):
+    if "chapters/reviser" not in app.env.found_docs:
         return
-    exporter, chapters = Exporter(Path(app.srcdir), links=False), []
+    exporter, chapters = Exporter(root, links=False), []
     for path in exporter.edition.chapters:
         number = int(page_number(path.stem))
-        cards = [_card(kind) for kind in BANK if kind.chapter == number]
+        cards = _problem_cards(app, number)
         for rank, (text, choices) in enumerate(exporter.quizzes(path), 1):
             options = [{"text": _prose(a), "right": b, "why": _prose(c)} for a, b, c in choices]
             variant = {"text": _prose(text), "parts": [], "choices": options}
@@ -111,4 +115,4 @@ def setup(app: Sphinx) -> None:
     app.add_directive("mock-exam", MockExam)
     app.add_css_file("reviser.css", priority=900)
     app.connect("html-page-context", add_scripts)
-    app.connect("build-finished", write_bank)
+    after_pages(app, write_bank)

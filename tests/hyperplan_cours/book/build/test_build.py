@@ -11,7 +11,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from project import ROOT
 
-import hyperplan
+from hyperplan import viz
+from hyperplan.viz.lab import equip
 from hyperplan_cours.book.build import command as builder
 from hyperplan_cours.book.build import pdf, refresh, staging
 from hyperplan_cours.book.build.command import build
@@ -110,8 +111,38 @@ def test_only_what_changed_is_run_again(book, tmp_path, monkeypatch, capsys):
     assert executed() == ["01", "02"]
 
 
-def test_the_whole_library_is_watched():
-    assert Path(hyperplan.__file__).parent in staging.EXECUTED
+def test_the_whole_library_is_watched_but_for_what_only_a_browser_runs(monkeypatch):
+    read, before = Path.read_bytes, staging.environment_digest(staging.EXECUTED)
+    for name, watched in ("lab.css", False), ("svm.js", False), ("presets.py", True):
+        monkeypatch.setattr(Path, "read_bytes", lambda p, n=name: read(p) + b" " * (p.name == n))
+        assert (staging.environment_digest(staging.EXECUTED) != before) == watched
+
+
+def test_an_executed_chapter_keeps_neither_the_style_nor_the_code_of_a_lab(monkeypatch):
+    monkeypatch.setenv("HYPERPLAN_STATIC", "1")
+    lab = viz.Lab("svm")
+    stored = lab._repr_mimebundle_()["text/html"]
+    assert "<style>" not in stored and "function" not in stored
+    assert equip(stored) == lab.html() and "function mount" in lab.html()
+
+
+@pytest.mark.slow
+def test_a_page_is_rewritten_when_what_it_refers_to_moves_and_only_then(book):
+    theorem = ":::{{prf:theorem}}\n:label: thm-{}\nVrai.\n:::\n\n".format
+    first, page = book / "chapters/01-un.ipynb", book / "_build/html/chapters/02-deux.html"
+
+    def rebuilt(text):
+        write(first, text)
+        build(book, book / "_build")
+        return re.findall(r"théorème.(\d\.\d)", page.read_text("utf-8")), page.stat().st_mtime
+
+    write(book / "chapters/02-deux.ipynb", "Voir le {prf:ref}`thm-b`.")
+    before = rebuilt(theorem("b"))
+    assert before[0] == ["1.1"] and rebuilt(theorem("b") + "Une phrase.") == before
+    with pytest.raises(ValueError, match="(?s)02-deux.*thm-b"):
+        rebuilt(theorem("a"))
+    assert rebuilt(theorem("b"))[0] == ["1.1"]
+    assert rebuilt(theorem("a") + theorem("b"))[0] == ["1.2"]
 
 
 @pytest.mark.slow

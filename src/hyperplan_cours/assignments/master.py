@@ -15,7 +15,7 @@ from nbgrader import utils
 
 import hyperplan
 from hyperplan_cours.assignments.handouts import read_master
-from hyperplan_cours.marking.execution.worker import parse
+from hyperplan_cours.assignments.source import parse
 from hyperplan_cours.personal import Personal, is_identity, read_personal
 
 COMMON = Personal()

@@ -16,24 +16,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from IPython.core.inputtransformer2 import TransformerManager
 from threadpoolctl import threadpool_limits
 from traitlets.config import Config
 
+from hyperplan_cours.assignments.source import parse
 from hyperplan_cours.checks.guard import REFERENCE, Guard, as_student
 from hyperplan_cours.marking.execution.confinement import ENVIRONMENT, confine
 from hyperplan_cours.marking.execution.shell import SCREEN, Flood, Hook, Publisher, Shell
 from hyperplan_cours.marking.status import Status
 
 MAX_FILE, MAX_MESSAGE = 200 * 2**20, 3000
-
-
-def parse(source: str) -> list[ast.stmt]:
-    """Les instructions d'une cellule IPython ; aucune si sa syntaxe est fautive."""
-    try:
-        return ast.parse(TransformerManager().transform_cell(source)).body
-    except (SyntaxError, ValueError):
-        return []
 
 
 def define(source: str, scope: dict, everything: bool = False) -> None:

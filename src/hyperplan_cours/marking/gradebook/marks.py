@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hyperplan_cours.assignments.master import Master, Question
-from hyperplan_cours.marking.execution.worker import parse
+from hyperplan_cours.assignments.source import parse
 from hyperplan_cours.marking.intake.submission import Copy, Step
 from hyperplan_cours.marking.status import INCIDENTS, Status
 

@@ -12,7 +12,7 @@ from nbgrader.utils import compute_checksum
 
 from hyperplan_cours.assignments.handouts import TEXT_STUB
 from hyperplan_cours.assignments.master import Master
-from hyperplan_cours.marking.execution.worker import parse
+from hyperplan_cours.assignments.source import parse
 from hyperplan_cours.marking.status import Status
 from hyperplan_cours.personal import Personal, is_identity, read_personal
 

@@ -24,6 +24,7 @@ def read_table(
     keep_case: bool = False,
     keep_na: bool = False,
     verbose: bool = True,
+    keep_unlabeled: bool = False,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Lit un fichier CSV, TSV, xlsx, xls, ods, ARFF ou LIBSVM, et dit ce qu'elle en a compris.
 
@@ -43,6 +44,8 @@ def read_table(
         Distingue « Aa » de « aa » ; fait de « NA » une classe, et non une étiquette manquante.
     verbose : bool
         Affiche le compte rendu, que ``X.attrs["notes"]`` garde dans tous les cas.
+    keep_unlabeled : bool
+        Garde les lignes sans étiquette, que ``y.isna()`` désigne.
 
     Examples
     --------
@@ -54,7 +57,8 @@ def read_table(
     >>> X["pied"].tolist(), y.tolist()
     ([7.5, 1012.0, nan], ['cèpe', 'cèpe', 'girolle'])
     """
-    X, y = read(path, Reading(target, sep, decimal, encoding, header, sheet, keep_case, keep_na))
+    options = target, sep, decimal, encoding, header, sheet, keep_case, keep_na, keep_unlabeled
+    X, y = read(path, Reading(*options))
     if verbose:
         charset = getattr(sys.stdout, "encoding", None) or "utf-8"
         print("\n".join(X.attrs["notes"]).encode(charset, "replace").decode(charset))
@@ -76,7 +80,7 @@ def read(path: str | os.PathLike[str], reading: Reading) -> tuple[pd.DataFrame, 
     if data.startswith(workbook.SIGNATURES):
         table = find_table(workbook.split_workbook(data, reading), reading)
     elif formats.ARFF.match(text := formats.decode(data, reading)):
-        table = formats.read_arff(text, reading)
+        table, reading.decimal = formats.read_arff(text, reading), "."
     elif sep is not None or (table := formats.read_libsvm(text, reading)) is None:
         table = find_table(formats.split_text(text, reading), reading)
     reading.check_size(*table.shape)
@@ -85,8 +89,9 @@ def read(path: str | os.PathLike[str], reading: Reading) -> tuple[pd.DataFrame, 
     if labels.dtype == float:  # LIBSVM : rien à interpréter
         return _report(table, values.whole_if_possible(labels), reading)
     kept = ~_unlabelled(labels, reading)
-    converter = values.Converter(table := table[kept], reading)
+    converter = values.Converter(table := table[kept | reading.keep_unlabeled], reading)
     y = converter.convert(labels[kept], label=True)
+    y = y.astype(object).reindex(table.index) if len(y) < len(table) else y
     X = pd.DataFrame({name: converter.convert(table[name]) for name in table}, index=table.index)
     return _report(X, y, reading)
 
@@ -101,11 +106,12 @@ def _unlabelled(labels: pd.Series, reading: Reading) -> pd.Series:
         reading.notes.append(f"« NA » ({doubtful} fois) est une étiquette manquante : {remedy}.")
         if len(classes) < 2 or (guessed and doubtful > len(labels) / 2):
             raise ValueError(reading.notes[-1])
-    if absent.all() or (guessed and absent.mean() > 0.5):
+    if absent.all() or (guessed and absent.mean() > 0.5 and not reading.keep_unlabeled):
         advice = reading.gaps or f" Désignez celle des étiquettes avec {reading.option('target')}."
         raise ValueError(f"« {labels.name} » est vide sur {absent.sum()} lignes.{advice}")
     if absent.any():
-        reading.notes.append(f"Sans étiquette, donc à l'écart : {cite(labels.index[absent])}.")
+        fate = "" if reading.keep_unlabeled else ", donc à l'écart"
+        reading.notes.append(f"Sans étiquette{fate} : {cite(labels.index[absent])}.")
     return absent
 
 

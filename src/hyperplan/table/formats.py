@@ -11,13 +11,15 @@ from typing import Any
 import pandas as pd
 
 from hyperplan.table.text import detect_encoding
-from hyperplan.table.values import Reading, Rows, as_field, clean, is_number
+from hyperplan.table.values import Reading, Rows, clean, is_number
 
 SEPARATORS = {"\t": "tabulation", ";": "point-virgule", ",": "virgule", "|": "barre verticale"}
 # Une cellule de TSV bien citée ou, dans le groupe, un guillemet qui n'est que du texte.
 TAB_QUOTE = re.compile(r'(?<![^\t\n])"(?:(?:(?:[^"\t]|"")*+|(?:[^"\n]|"")*+)"(?![^\t\n])|(.|\n))')
 ARFF = re.compile(r"(?i)(?:\s|%.*)*+@relation\s")
-ARFF_DATE = re.compile(r"""(?im)^(@attribute +(?:'.*?'|".*?"|\S+) +)date\b.*""")
+ARFF_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]"""
+ARFF_ATTRIBUTE = re.compile(rf"(?im)^\s*@attribute\s+({ARFF_QUOTED}|[^\s{{]+)\s*(?:{{(.*)}})?")
+ARFF_CELL = re.compile(rf"\s*((?:\d+\s+)?(?:{ARFF_QUOTED})|[^,]*?)\s*,")
 LIBSVM_LINE = re.compile(r"(?:[-+\d.eE]+|\d+(?P<labels>,\d+)+)(?P<x>\s+(?:\d+|qid):[-+\d.eE]+)*")
 MAX_DENSE_CELLS = 50_000_000
 
@@ -25,13 +27,17 @@ MAX_DENSE_CELLS = 50_000_000
 def decode(data: bytes, reading: Reading) -> str:
     """Renvoie le texte du fichier."""
     try:
-        text = data.decode(encoding := reading.encoding or detect_encoding(data) or "")
+        text = data.decode(encoding := reading.encoding or detect_encoding(data))
     except (UnicodeError, LookupError):
+        text = "\1"
+    if re.search("[\1-\6]", text[:1000]):
         advice = f"enregistrez-le en CSV UTF-8, ou précisez {reading.option('encoding')}"
-        raise ValueError(f"Ce fichier n'est pas un texte lisible : {advice}.") from None
+        raise ValueError(f"Ce fichier n'est pas un texte lisible : {advice}.")
     if text.lstrip("\ufeff \r\n").startswith(("%PDF", "<?xml", "<!", "<html", "{", "[{", "[\n")):
         raise ValueError("Ce fichier n'est pas un tableau : enregistrez-le en CSV ou en xlsx.")
-    reading.notes += [f"Encodage : {encoding.replace('utf', 'UTF')}."] * (not text.isascii())
+    reading.notes += [f"Encodage : {encoding.title().replace('Utf', 'UTF')}."] * (
+        not text.isascii()
+    )
     return re.sub("\r\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
 
 
@@ -59,8 +65,10 @@ def split_text(text: str, reading: Reading) -> Rows:
         reading.sep, text = reading.sep or declared[1], text[5:]
     sep = reading.sep = reading.sep or _guess_separator(text)
     reading.notes.append(f"Séparateur : {SEPARATORS.get(sep, 'espace' if sep == ' ' else sep)}.")
-    mark = None if sep == "\t" and '"' in text and any(TAB_QUOTE.findall(text)) else '"'
-    style: dict[str, Any] = {"delimiter": sep, "quotechar": mark, "skipinitialspace": True}
+    escape = "\\" if re.search(r' \\"\w', text) else None  # R écrit "il dit \"oui\""
+    bare = sep == "\t" and '"' in text and not escape and any(TAB_QUOTE.findall(text))
+    style: dict[str, Any] = {"delimiter": sep, "quotechar": None if bare else '"'}
+    style |= {"escapechar": escape, "skipinitialspace": True}
 
     def records() -> Iterator[tuple[int, list[str]]]:
         line, reader = 1, csv.reader(io.StringIO(text), strict=True, **style)
@@ -86,18 +94,29 @@ def _lines(text: str, comment: str, reading: Reading) -> Iterator[tuple[int, str
         yield line
 
 
+def _unquote(cell: str) -> str:
+    quoted = re.fullmatch(ARFF_QUOTED, cell)
+    return clean(re.sub(r"\\(.)", r"\1", cell[1:-1]) if quoted else cell)
+
+
 def read_arff(text: str, reading: Reading) -> pd.DataFrame:
     """Lit le format de Weka et d'OpenML ; une date y reste du texte."""
-    from sklearn.externals._arff import ArffException, loads  # liac-arff, que scikit-learn embarque
-
-    lines = [n for n, _ in _lines(text, r"^\s*[%@].*", reading)]
-    reading.check_size(len(lines), text.lower().count("@attribute"))
-    try:
-        content = loads(ARFF_DATE.sub(r"\1string", text.replace("\t", " ")))
-    except (ArffException, ValueError) as error:
-        raise ValueError(f"ARFF incorrect à la ligne {getattr(error, 'line', '?')}.") from None
-    names = [clean(name) for name, _ in content["attributes"]]
-    return pd.DataFrame([[*map(as_field, row)] for row in content["data"]], lines, names, object)
+    lines = dict(_lines(text, r"^\s*[%@].*", reading))
+    declared = ARFF_ATTRIBUTE.findall(text)
+    reading.check_size(len(lines), len(declared))
+    allowed = [[*map(_unquote, ARFF_CELL.findall(v + ","))] if v else [] for _, v in declared]
+    rows = []
+    for number, line in lines.items():
+        cells = ARFF_CELL.findall(line.removeprefix("{").removesuffix("}") + ",")
+        if line.startswith("{"):  # des couples « indice valeur » ; le reste vaut 0, ou la première
+            given = {cell.split()[0]: cell.split(None, 1)[-1] for cell in cells if cell}
+            cells = [given.pop(str(j), v[0] if v else "0") for j, v in enumerate(allowed)]
+            cells += given
+        rows.append(row := [*map(_unquote, cells)])
+        unknown = (v and cell not in (*v, "?", "") for cell, v in zip(row, allowed, strict=True))
+        if len(row) != len(allowed) or any(unknown):
+            raise ValueError(f"ARFF incorrect à la ligne {number} : voyez les @attribute.")
+    return pd.DataFrame(rows, [*lines], [_unquote(name) for name, _ in declared], object)
 
 
 def read_libsvm(text: str, reading: Reading) -> pd.DataFrame | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import zip_longest
 
 import pandas as pd
@@ -126,6 +127,10 @@ def find_table(rows: Rows, reading: Reading) -> pd.DataFrame:
         raise ValueError(f"Il faut au moins deux colonnes, dont la classe (voir {use_sep}).")
     if header and header not in rows:
         raise ValueError(f"La ligne {header} est vide ou n'existe pas : corrigez {use_header}.")
+    top, *below = rows.values()  # R nomme chaque ligne, sans titrer la colonne de ces noms
+    names = [row[0] for row in below if len(row) == len(top) + 1 and row[-1] != ""]
+    if header != 0 and len(set(names)) == len(below) > 1 and _are_keys(names):
+        top.insert(0, "")
     profile = Profile(list(rows.values()))
     header, start = find_header(rows, profile, reading) if header is None else (header, header + 1)
     titles = rows.get(header, [])
@@ -154,16 +159,19 @@ def find_table(rows: Rows, reading: Reading) -> pd.DataFrame:
     return _name_columns(pd.DataFrame(padded, index=list(body), dtype=object), titles, notes)
 
 
+def _are_keys(cells: Iterable[Field]) -> bool:
+    return all(as_text(cell).isdigit() or not is_number(cell) for cell in cells)
+
+
 def _name_columns(table: pd.DataFrame, titles: list[Field], notes: list[str]) -> pd.DataFrame:
     names: dict[int, str] = {}
     for j, column in table.items():
         name, size = as_text(titles[j]) if titles else "", (column != "").sum()
         if not name and not size:
             continue
-        keys = (as_text(cell).isdigit() or not is_number(cell) for cell in column)
         if titles and not name and size < len(table) / 2:
             notes.append(f"Colonne {j + 1} écartée : sans nom et presque vide.")
-        elif titles and not name and not names and column.is_unique and all(keys):
+        elif titles and not name and not names and column.is_unique and _are_keys(column):
             notes.append(f"Colonne {j + 1} écartée : sans nom, elle numérote ou nomme les lignes.")
         elif name in names.values():
             names[j] = f"{name} ({j + 1})"

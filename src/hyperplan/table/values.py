@@ -26,6 +26,8 @@ PLAIN = re.compile(r"-?\d{1,18}(?:[.,](?:\d\d?|\d{4,}))?")  # le cas courant, ja
 SUFFIX = r"[%$€£°]|/20|/100|°?[^\W\d_][^\d\s]{0,7}|"
 WITH_UNIT = re.compile(rf"([$€£]?) ?([-+]?\d(?:[\d .,]*\d)?) ?({SUFFIX})")
 FACTOR = re.compile(r"[$€£]?(%|[kKMGB]|Mds?|mil\w+)[$€£]?")  # 45k ne se compare pas à 900
+CODE = re.compile(r"0\d{3,}\w|\d{7,}[A-Z]")  # 0150001V n'est pas une tension
+DATED = re.compile(r"(?i:(^|[\W_])date)(s?($|[\W_A-Z]))|[a-z]Date")
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Reading:
     sheet: str | None
     keep_case: bool
     keep_na: bool
+    keep_unlabeled: bool
     notes: list[str] = field(default_factory=list)
     columns: Sequence[str] = ()  # celles du fichier, classe comprise
     gaps: str = ""  # ce qui expliquerait des cases vides
@@ -123,7 +126,8 @@ def _without_unit(column: pd.Series, notes: list[str]) -> pd.Series:
         return column
     parts = {cell: match for cell in set(cells) if (match := WITH_UNIT.fullmatch(str(cell)))}
     units = {match[1] + match[3] for match in parts.values()}
-    if len(parts) < cells.nunique() or not (written := sorted(units - {""})):
+    written = sorted(units - {""})
+    if len(parts) < cells.nunique() or not written or any(map(CODE.fullmatch, map(str, parts))):
         return column
     if len(written) != 1 or ("" in units and FACTOR.fullmatch(written[0])):
         notes.append(f"« {column.name} » : l'unité varie ({quote(written[:4])}) ; unifiez-la.")
@@ -147,6 +151,10 @@ class Converter:
         column = column if label else _without_unit(column, self.reading.notes)
         name, numbers = column.name, self._numbers(column)
         strays = column[numbers.isna() & ~column.isin(() if label else NO_NUMBER)]
+        if strays.empty and DATED.search(str(name)) and numbers.between(10**4, 10**5).mean() > 0.5:
+            self.note(f"« {name} » : numéros de série d'un tableur, lus comme des dates.")
+            days = np.datetime64("1899-12-30") + (86400 * numbers).round().to_numpy("m8[s]")
+            return pd.Series(days, column.index, name=name).astype(str).where(numbers.notna())
         if strays.empty:  # comme étiquettes, +1 et 1,0 valent 1, mais 01 est un autre code
             written = map(as_text, set(column) if label else ())
             codes = {re.sub(r"^\+|\.0*$", "", text.replace(",", ".")) for text in written}

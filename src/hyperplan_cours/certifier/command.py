@@ -44,7 +44,9 @@ def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", list[s
 
     args.sep = "\t" if args.sep in ("tab", r"\t") else args.sep
     wishes = {name: getattr(args, name) for name in options.READING}
-    reading = LimitedReading(**wishes, spare_columns=len(args.ignorer) + bool(args.groupe))
+    reading = LimitedReading(
+        **wishes, keep_unlabeled=False, spare_columns=len(args.ignorer) + bool(args.groupe)
+    )
     X, y = read(args.file, reading)
     X.attrs.clear()
     args.garder = [reading.find(name) for name in args.garder]

@@ -430,3 +430,43 @@ def test_round_trip_of_what_pandas_writes(tmp_path_factory, seed, kinds, style, 
     path.write_bytes(content.encode(encoding))
     X, y = read_table(path, verbose=False)
     pd.testing.assert_frame_equal(X.assign(**{y.name: y}), frame)
+
+
+@pytest.mark.parametrize("sep", [" ", "\t", ","])
+def test_a_table_as_r_writes_it(read, sep):
+    rows = ['"x"|"avis"|"classe"', '"1"|1.5|"il dit \\"oui\\""|"b"', '"2"|NA|"non"|"a"']
+    X, y = read("\n".join([*rows, '"7"|1e-04|"non"|"b"']).replace("|", sep))
+    assert list(X) == ["x", "avis"] and y.tolist() == ["b", "a", "b"]
+    assert X["x"].fillna(0).tolist() == [1.5, 0, 0.0001] and X["avis"][0] == 'il dit "oui"'
+
+
+def test_a_trailing_separator_is_not_a_row_name(read):
+    X, y = read("x;classe\n1;a;\n2;b;\n3;a;\n")
+    assert X["x"].tolist() == [1, 2, 3] and y.tolist() == ["a", "b", "a"]
+
+
+def test_serial_dates_are_dates_only_under_such_a_name(read):
+    X, _ = read("Date du prêt;validated;y\n45931;45931;a\n45932;45932;b\n;45933;a\n")
+    assert X["Date du prêt"].fillna("").tolist() == ["2025-10-01", "2025-10-02", ""]
+    assert X["validated"].tolist() == [45931, 45932, 45933]
+
+
+@pytest.mark.parametrize("codes", [["0150001V", "0150002W", "0750003A"], ["0150001V", "0150002V"]])
+def test_codes_have_no_unit(read, codes):
+    X, _ = read("école;x;y\n" + "".join(f"{code};1;a\n" for code in codes))
+    assert X["école"].tolist() == codes and "unité" not in " ".join(X.attrs["notes"])
+
+
+def test_rows_without_a_label_can_be_kept(read):
+    X, y = read("x;z;y\n1;7;0\n2;7;\n3;8;1\n4;9;?\n5;7;\n", keep_unlabeled=True)
+    assert X["x"].tolist() == [1, 2, 3, 4, 5] and y.dropna().to_dict() == {0: 0, 2: 1}
+
+
+def test_arff_quotes_and_omitted_categories(read):
+    head = "@relation r\n@attribute 'un mot' string\n@attribute x real\n@attribute y {a,'b, c'}\n"
+    X, y = read(head + "@data\n'l\\'un, l\\'autre', 1.250 ,'b, c'\n{0 \"d, e\", 1 2}\n")
+    assert X.to_dict("list") == {"un mot": ["l'un, l'autre", "d, e"], "x": [1.25, 2]}
+    assert y.tolist() == ["b, c", "a"]
+    for wrong in "u,1\n", "u,1,a,a\n", "{3 1}\n":
+        with pytest.raises(ValueError, match="ligne 6"):
+            read(head + "@data\n" + wrong)

@@ -19,5 +19,6 @@ from .classifiers.kernel_ridge import KernelRidge as KernelRidge
 from .datasets import load_dataset as load_dataset
 from .pbgd import PBGD as PBGD
 from .svm import SVM as SVM
+from .svm import SVMCV as SVMCV
 from .svm import SVR as SVR
 from .table import read_table as read_table

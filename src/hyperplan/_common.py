@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+ALMOST = 1 - 1e-12  # au-delà de cette fraction, une borne est atteinte, à l'arrondi près
 
 
 def check_positive(name: str, value: Any, *, zero: bool = False, infinite: bool = False) -> float:
@@ -32,9 +34,20 @@ def check_count(name: str, value: Any, minimum: int = 1) -> int:
 
 def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     """Exige l'une des valeurs permises, et les énumère sinon."""
-    if not any(np.isscalar(value) and value == choice for choice in choices):
+    if not (np.isscalar(value) and value in tuple(choices)):
         allowed = ", ".join(map(repr, choices))
         raise ValueError(f"{name} doit valoir l'un de {allowed} ; valeur reçue : {value!r}.")
+
+
+def as_grid(name: str, value: Any) -> list[Any]:
+    """Une valeur ou une liste de valeurs devient une liste sans doublon."""
+    values = list(value) if np.iterable(value) and not isinstance(value, str) else [value]
+    if not values or not all(map(np.isscalar, values)):
+        raise ValueError(
+            f"{name} doit être une valeur ou une liste non vide de valeurs ; "
+            f"valeur reçue : {value!r}."
+        )
+    return list(dict.fromkeys(values))
 
 
 def fr(value: float, digits: int | None = None) -> str:

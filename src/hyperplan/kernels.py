@@ -1,28 +1,23 @@
-"""Les noyaux (chapitre 7) : k(x, x') = φ(x)·φ(x'), calculé sans construire φ.
+"""Les noyaux (chapitre 7) : k(x, x') = φ(x)·φ(x'), calculé sans construire φ."""
 
-Ce fichier est le seul à lire le nom d'un noyau ; les autres consultent ses propriétés.
-"""
-
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.linalg import issymmetric
+from sklearn.utils.extmath import safe_sparse_dot
 
 from hyperplan._common import Array, check_choice, check_count, check_positive
-from hyperplan._fast import HAS_NUMBA
+from hyperplan._fast import HAS_NUMBA, choice
 
 Examples = Any  # un exemple par ligne : tableau de nombres, matrice creuse ou tableau d'objets
 KernelSpec = str | Callable[[Examples, Examples], Array]
-NAMES = ("linear", "poly", "rbf", "sigmoid", "precomputed")
+WITH_GAMMA = ("poly", "rbf", "sigmoid")
+FORMULAS = ("linear", *WITH_GAMMA)
 
-BLOCK_ENTRIES = 2**18  # un bloc de la matrice de Gram tient dans le cache du processeur
-MANY_ENTRIES = 2**22  # à partir de là, le code compilé vaut le temps de son chargement
 CANCELLATION = 100  # ‖a‖² + ‖b‖² − 2 a·b peut perdre deux chiffres, pas davantage
 SAMPLED = 300  # le nombre d'exemples sur lesquels on éprouve un noyau inconnu
 
@@ -58,8 +53,8 @@ class Kernel:
     coef0: float = 0.0
 
     def __post_init__(self) -> None:
-        if not self.is_function:
-            check_choice("kernel", self.kind, NAMES)
+        if not callable(self.kind):
+            check_choice("kernel", self.kind, (*FORMULAS, "precomputed"))
         check_positive("gamma", self.gamma)
         check_count("degree", self.degree)
         if not (isinstance(self.coef0, int | float | np.number) and np.isfinite(self.coef0)):
@@ -71,19 +66,19 @@ class Kernel:
         B = A if B is None else as_examples(B)
         if callable(self.kind):
             return _call_function(self.kind, A, B)
-        if self.is_precomputed:
+        if self.kind == "precomputed":
             return A
-        if self.is_gaussian:
+        if self.kind == "rbf":
             exponents = squared_distances(A, B, self.gamma)
             exponents *= -self.gamma
             return np.exp(exponents, out=exponents)
-        return self._of_products(_dense(A @ B.T))
+        return self._of_products(safe_sparse_dot(A, B.T, dense_output=True))
 
     def _of_products(self, products: Array) -> Array:
-        if self.is_linear:
+        if self.kind == "linear":
             return products
         affine = self.gamma * products + self.coef0
-        return affine**self.degree if self.is_polynomial else np.tanh(affine)
+        return affine**self.degree if self.kind == "poly" else np.tanh(affine)
 
     def diagonal(self, A: Examples) -> Array:
         """Renvoie les k(a, a), sans former la matrice de Gram."""
@@ -114,13 +109,7 @@ class Kernel:
             )
         if self.is_linear and not sparse.issparse(weights):
             return X @ (centers.T @ weights)
-        if len(shape) == 1 and self.compiles(X, centers) and len(X) * shape[0] > MANY_ENTRIES:
-            from hyperplan._fast import tiles  # charge numba
-
-            return tiles.expand(self._formula, X, centers, weights)
-        step = max(128, BLOCK_ENTRIES // shape[0])
-        blocks = [self(X[i : i + step], centers) @ weights for i in range(0, X.shape[0], step)]
-        return np.concatenate(blocks)
+        return choice.expand(self, X, centers, weights)
 
     def is_valid(self, X: Examples) -> bool:
         """Dit si le noyau est un produit scalaire ; s'il est inconnu, l'éprouve sur ``X``.
@@ -161,16 +150,16 @@ class Kernel:
     @property
     def has_formula(self) -> bool:
         """Vrai pour les quatre noyaux usuels."""
-        return not (self.is_function or self.is_precomputed)
+        return self.kind in FORMULAS
 
     @property
     def has_gamma(self) -> bool:
         """Vrai si γ entre dans la formule."""
-        return has_gamma(self.kind)
+        return self.kind in WITH_GAMMA
 
     def is_fast_on(self, *tables: Examples) -> bool:
         """Dit si le noyau est une formule, et ces exemples des tableaux denses."""
-        return self.has_formula and not any(map(sparse.issparse, tables))
+        return self.kind in FORMULAS and not any(map(sparse.issparse, tables))
 
     def compiles(self, *tables: Examples) -> bool:
         """Dit si le code compilé sait évaluer ce noyau sur ces exemples."""
@@ -179,12 +168,12 @@ class Kernel:
     @property
     def _formula(self) -> tuple[int, float, int, float]:
         """Le noyau sous la forme que lit le code compilé."""
-        return NAMES.index(str(self.kind)), float(self.gamma), int(self.degree), float(self.coef0)
+        return FORMULAS.index(self.kind), float(self.gamma), int(self.degree), float(self.coef0)
 
 
 def has_gamma(kind: KernelSpec) -> bool:
     """Dit si γ entre dans le noyau que désigne l'argument ``kernel`` d'un estimateur."""
-    return kind in ("poly", "rbf", "sigmoid")
+    return kind in WITH_GAMMA
 
 
 def squared_distances(A: Examples, B: Examples, gamma: float = np.inf) -> Array:
@@ -195,7 +184,7 @@ def squared_distances(A: Examples, B: Examples, gamma: float = np.inf) -> Array:
             center = B.mean(axis=0)
             U, V = A - center, B - center
         left, right = _squared_norms(U)[:, None], _squared_norms(V)
-        distances = _dense((-2 * U) @ V.T)
+        distances = safe_sparse_dot(-2 * U, V.T, dense_output=True)
         distances += left
         distances += right
         # Entre deux voisins éloignés du centre, la formule perd ses chiffres : on soustrait.
@@ -220,16 +209,15 @@ def is_positive_semidefinite(K: Array) -> bool:
 def as_examples(X: Any) -> Examples:
     """Range des exemples de façon que ``X[indices]`` en choisisse ; le creux reste creux."""
     if sparse.issparse(X):
-        return X.tocsr().astype(float, copy=False)
+        if not (X := X.tocsr()).has_canonical_format:  # SciPy la trierait sur place
+            X = X.copy()
+            X.sum_duplicates()
+        return X.astype(float, copy=False)
     shaped = hasattr(X, "shape")
     with suppress(TypeError, ValueError, KeyError):
         if (shaped or not isinstance(next(iter(X), ""), str)) and np.ndim(X) == 2:
             return np.asarray(X, dtype=float)
     return np.asarray(X) if shaped else np.fromiter(X, dtype=object)
-
-
-def _dense(values: Any) -> Array:
-    return values.toarray() if sparse.issparse(values) else np.asarray(values, dtype=float)
 
 
 def _squared_norms(A: Examples) -> Array:
@@ -238,8 +226,9 @@ def _squared_norms(A: Examples) -> Array:
     return np.einsum("ij,ij->i", np.asarray(A), np.asarray(A))
 
 
-def _call_function(function: Callable[..., ArrayLike], A: Examples, B: Examples) -> Array:
-    values, shape = _dense(function(A, B)), (A.shape[0], B.shape[0])
+def _call_function(function: Callable[..., Any], A: Examples, B: Examples) -> Array:
+    given, shape = function(A, B), (A.shape[0], B.shape[0])
+    values = np.asarray(given.toarray() if sparse.issparse(given) else given, dtype=float)
     if values.shape != shape or not np.isfinite(values).all():
         raise ValueError(
             f"La fonction noyau doit renvoyer une matrice {shape[0]} × {shape[1]} de nombres "
@@ -273,7 +262,7 @@ def make_kernel(
         )
     if isinstance(gamma, str):
         check_choice("gamma, s'il n'est pas un nombre,", gamma, ("scale", "auto"))
-        if has_gamma(kind):
+        if kind in WITH_GAMMA:
             variance = _variance(X, weights) if gamma == "scale" else 1.0
             gamma = 1 / (X.shape[1] * variance) if variance > 0 else 1.0
         else:
@@ -294,38 +283,3 @@ def _variance(X: Examples, weights: Array | None) -> float:
         if sparse.issparse(X):
             return float(np.average(_squared_norms(X), weights=weights) / d - mean**2)
         return float(np.average(_squared_norms(X - mean), weights=weights) / d)
-
-
-class KernelMixin:
-    """Ce qu'un estimateur tient de ses arguments ``kernel``, ``gamma``, ``degree`` et ``coef0``."""
-
-    kernel: KernelSpec
-    gamma: float | str
-    degree: int
-    coef0: float
-
-    @property
-    def _takes_objects(self) -> bool:
-        return callable(self.kernel)
-
-    @property
-    def _takes_sparse(self) -> bool:
-        return self.kernel != "precomputed"
-
-    def _make_kernel(self, X: Examples, weights: Array | None = None) -> Kernel:
-        """Construit le noyau, et avertit si celui qu'apporte l'utilisateur n'en est pas un."""
-        kernel = make_kernel(self.kernel, self.gamma, X, self.degree, self.coef0, weights)
-        if not (kernel.has_formula or kernel.is_valid(X)):
-            warnings.warn(
-                "La matrice de Gram n'est pas symétrique semi-définie positive : ce n'est pas "
-                "celle d'un noyau, et le modèle peut n'avoir aucun sens. Contient-elle des "
-                "distances D ? Il faut des similarités, par exemple exp(−γD²).",
-                stacklevel=3,
-            )
-        return kernel
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()  # type: ignore[misc]
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        tags.input_tags.sparse = self._takes_sparse
-        return tags

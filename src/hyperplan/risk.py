@@ -53,6 +53,11 @@ def empirical_risk(h: Any, X: ArrayLike, y: ArrayLike) -> float:
     """
     labels = _one_per_example(np.asarray(y), np.shape(X)[0])
     predicted = predictions(h, X)
+    if predicted.dtype.kind == "f" and set(predicted[predicted % 1 != 0]) - set(labels.tolist()):
+        raise ValueError(
+            "Ce modèle prédit des nombres réels, et non des étiquettes : prenez leur signe ou, "
+            "pour KernelRidge, écrivez task='classification'."
+        )
     # Comparer 0/1 à ±1, ou des mots à des nombres, donnerait un taux faux sans rien signaler.
     known, given = set(np.asarray(getattr(h, "classes_", predicted)).tolist()), set(labels.tolist())
     if len(known) == len(given) == 2 and known != given:

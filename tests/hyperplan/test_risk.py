@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hyperplan import LinearSeparator, risk
+from hyperplan import KernelRidge, LinearSeparator, risk
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -51,3 +51,11 @@ def test_bad_votes(votes, y, Q, cause):
 def test_bad_classifier_or_labels(h, y, cause):
     with pytest.raises(ValueError, match=cause):
         risk.empirical_risk(h, [[-1], [1]], y)
+
+
+def test_real_valued_predictions_are_not_counted_as_errors():
+    X, y = np.array([[-2.0], [-1], [1], [2]]), np.array([-1, -1, 1, 1])
+    for h in (KernelRidge().fit(X, y), lambda X: X[:, 0] / 3):
+        with pytest.raises(ValueError, match="nombres réels.*task='classification'"):
+            risk.empirical_risk(h, X, y)
+    assert risk.empirical_risk(KernelRidge(task="classification").fit(X, y), X, y) == 0

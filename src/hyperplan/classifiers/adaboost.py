@@ -7,12 +7,13 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from hyperplan._common import Array, check_count
-from hyperplan.classifiers.base import BinaryClassifier
+from hyperplan.classifiers.base import BinaryClassifier, estimator
 from hyperplan.classifiers.stumps import Stumps
 
 TINY = 1e-12
 
 
+@estimator
 class AdaBoost(BinaryClassifier):
     """Construit un vote de souches, en insistant à chaque tour sur les exemples mal classés.
 
@@ -44,10 +45,9 @@ class AdaBoost(BinaryClassifier):
     array([-1,  1,  1, -1])
     """
 
-    def __init__(self, n_rounds: int = 200, n_thresholds: int = 10, ranges: Any = None) -> None:
-        self.n_rounds = n_rounds
-        self.n_thresholds = n_thresholds
-        self.ranges = ranges
+    n_rounds: int = 200
+    n_thresholds: int = 10
+    ranges: Any = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Ajoute une souche au vote à chaque tour."""

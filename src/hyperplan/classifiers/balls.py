@@ -6,9 +6,10 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from hyperplan._common import Array, check_positive
-from hyperplan.classifiers.base import BinaryClassifier
+from hyperplan.classifiers.base import BinaryClassifier, estimator
 
 
+@estimator
 class BallClassifier(BinaryClassifier):
     """Prédit +1 s'il existe un exemple positif à une distance de x inférieure à ``radius``.
 
@@ -28,8 +29,7 @@ class BallClassifier(BinaryClassifier):
     array([ 1, -1, -1])
     """
 
-    def __init__(self, radius: float = 0.25) -> None:
-        self.radius = radius
+    radius: float = 0.25
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Retient les exemples positifs."""

@@ -9,8 +9,8 @@ from scipy.special import expit, log_expit
 from sklearn.exceptions import ConvergenceWarning
 
 from hyperplan._common import Array, check_count, check_positive, fr
-from hyperplan.classifiers.base import BinaryClassifier
-from hyperplan.kernels import KernelMixin, KernelSpec
+from hyperplan.classifiers.base import BinaryClassifier, KernelLearner, estimator
+from hyperplan.kernels import KernelSpec
 
 MAX_EXAMPLES = 10_000  # chaque pas résout un système de cette taille
 MAX_HALVINGS = 50  # au-delà, le pas est plus petit que l'erreur d'arrondi
@@ -53,7 +53,8 @@ def newton(K: Array, y: Array, C: float, tol: float, max_iter: int) -> tuple[Arr
     return c, b, count
 
 
-class KernelLogistic(KernelMixin, BinaryClassifier):
+@estimator
+class KernelLogistic(BinaryClassifier, KernelLearner):
     r"""Régression logistique à noyau : la SVM, avec la perte logistique au lieu de la charnière.
 
     .. math:: \min_{w, b} \tfrac12 \|w\|^2 + C \sum_i \ln(1 + e^{-y_i f(x_i)})
@@ -91,23 +92,13 @@ class KernelLogistic(KernelMixin, BinaryClassifier):
            [0.1 , 0.9 ]])
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        kernel: KernelSpec = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        tol: float = 1e-9,
-        max_iter: int = 100,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.tol = tol
-        self.max_iter = max_iter
+    C: float = 1.0
+    kernel: KernelSpec = "rbf"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 0.0
+    tol: float = 1e-9
+    max_iter: int = 100
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Calcule la matrice de Gram, puis c et b par la méthode de Newton."""

@@ -11,13 +11,14 @@ from sklearn.utils import RegressorTags, Tags
 from sklearn.utils.metaestimators import available_if
 
 from hyperplan._common import Array, check_choice, check_positive, fr
-from hyperplan.classifiers.base import BinaryClassifier
-from hyperplan.kernels import KernelMixin, KernelSpec
+from hyperplan.classifiers.base import BinaryClassifier, KernelLearner, estimator
+from hyperplan.kernels import KernelSpec
 
 MAX_EXAMPLES = 15_000
 
 
-class KernelRidge(KernelMixin, BinaryClassifier):
+@estimator
+class KernelRidge(BinaryClassifier, KernelLearner):
     r"""Régression ridge à noyau, sans biais ; classe aussi, par le signe du score.
 
     .. math:: a = (K + \lambda I)^{-1} y, \qquad f(x) = \sum_i a_i k(x_i, x)
@@ -49,21 +50,12 @@ class KernelRidge(KernelMixin, BinaryClassifier):
     ['oui']
     """
 
-    def __init__(
-        self,
-        alpha: float = 1.0,
-        kernel: KernelSpec = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        task: str = "auto",
-    ) -> None:
-        self.alpha = alpha
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.task = task
+    alpha: float = 1.0
+    kernel: KernelSpec = "rbf"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 0.0
+    task: str = "auto"
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Résout (K + λI) a = y."""

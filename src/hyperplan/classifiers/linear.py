@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from hyperplan._common import Array
-from hyperplan.classifiers.base import BinaryClassifier
+from hyperplan.classifiers.base import BinaryClassifier, estimator
 
 
+@estimator
 class LinearSeparator(BinaryClassifier):
     """Le classificateur h(x) = sgn(w·x + b).
 
@@ -34,9 +35,8 @@ class LinearSeparator(BinaryClassifier):
     array([ 1, -1, -1])
     """
 
-    def __init__(self, w: ArrayLike | None = None, b: float = 0.0) -> None:
-        self.w = w
-        self.b = b
+    w: ArrayLike | None = None
+    b: float = 0.0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Retient les deux classes et, faute de ``w``, place la frontière entre leurs centres."""

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from hyperplan._common import Array, check_count
-from hyperplan.classifiers.base import BinaryClassifier
+from hyperplan.classifiers.base import BinaryClassifier, estimator
 
 
+@estimator
 class Perceptron(BinaryClassifier):
     """Apprend un séparateur linéaire en corrigeant ses erreurs une à une.
 
@@ -37,8 +38,7 @@ class Perceptron(BinaryClassifier):
     (array([[2.]]), array([-1.]), 3)
     """
 
-    def __init__(self, max_iter: int = 1000) -> None:
-        self.max_iter = max_iter
+    max_iter: int = 1000
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Corrige le séparateur jusqu'à ce qu'il classe bien tous les exemples."""

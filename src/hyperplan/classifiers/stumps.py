@@ -8,8 +8,10 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hyperplan._common import Array, check_count
+from hyperplan.classifiers.base import estimator
 
 
+@estimator
 class Stumps(TransformerMixin, BaseEstimator):
     """Une grille de souches : chacune vote +1 si son attribut dépasse son seuil, et −1 sinon.
 
@@ -36,9 +38,8 @@ class Stumps(TransformerMixin, BaseEstimator):
     (array([6., 4., 2., 0.]), array([[-1., -1.,  1.,  1.]]))
     """
 
-    def __init__(self, n_thresholds: int = 10, ranges: Any = None) -> None:
-        self.n_thresholds = n_thresholds
-        self.ranges = ranges
+    n_thresholds: int = 10
+    ranges: Any = None
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Place les seuils ; les étiquettes ne servent pas."""

@@ -11,11 +11,12 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from hyperplan import risk
 from hyperplan._common import Array
 from hyperplan.bounds._checks import distribution
-from hyperplan.classifiers.base import BinaryClassifier
+from hyperplan.classifiers.base import BinaryClassifier, estimator
 from hyperplan.classifiers.linear import LinearSeparator
 from hyperplan.classifiers.stumps import Stumps
 
 
+@estimator
 class MajorityVote(BinaryClassifier):
     """Le vote B_Q(x) = sgn Σ Q(h) h(x) ; une égalité donne −1.
 
@@ -38,11 +39,8 @@ class MajorityVote(BinaryClassifier):
     (array([-1,  1]), 0.25)
     """
 
-    def __init__(
-        self, voters: Sequence[Any] | None = None, weights: ArrayLike | None = None
-    ) -> None:
-        self.voters = voters
-        self.weights = weights
+    voters: Sequence[Any] | None = None
+    weights: ArrayLike | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Retient les deux classes et, faute de votants, choisit une souche par attribut."""

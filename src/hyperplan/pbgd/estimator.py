@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 
-from hyperplan._common import Array, check_choice, check_count, check_positive
-from hyperplan.classifiers.base import BinaryClassifier
+from hyperplan._common import Array, as_grid, check_choice, check_count, check_positive
+from hyperplan.classifiers.base import BinaryClassifier, estimator
 from hyperplan.classifiers.stumps import Stumps
 from hyperplan.kernels import Kernel, KernelSpec, has_gamma, make_kernel
 from hyperplan.pbgd import validity, variants
@@ -22,17 +23,6 @@ from hyperplan.pbgd.features import Phi, check_valid_kernel, make_space
 OPTIMIZERS = ("lbfgs", "cg")
 PRIOR_CS = tuple(10.0**k for k in range(7))
 SEARCH_CS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
-
-
-def as_grid(name: str, value: Any) -> list[Any]:
-    """Une valeur ou une liste de valeurs devient une liste sans doublon."""
-    values = list(value) if np.iterable(value) and not isinstance(value, str) else [value]
-    if not values or not all(map(np.isscalar, values)):
-        raise ValueError(
-            f"{name} doit être une valeur ou une liste non vide de valeurs ; "
-            f"valeur reçue : {value!r}."
-        )
-    return list(dict.fromkeys(values))
 
 
 def signed_labels(model: BinaryClassifier, X: ArrayLike, y: ArrayLike) -> Array:
@@ -47,6 +37,7 @@ def signed_labels(model: BinaryClassifier, X: ArrayLike, y: ArrayLike) -> Array:
     return np.where(labels == model.classes_[1], 1.0, -1.0)
 
 
+@estimator
 class PBGD(BinaryClassifier):
     r"""Séparateur linéaire qui minimise une borne PAC-Bayes (*PAC-Bayes Gradient Descent*).
 
@@ -131,42 +122,23 @@ class PBGD(BinaryClassifier):
     (['oui'], 0.11, True)
     """
 
-    def __init__(
-        self,
-        variant: int = 1,
-        kernel: KernelSpec = "rbf",
-        gamma: float | str | Sequence[float] = "auto",
-        C: float | Sequence[float] | None = None,
-        delta: float = 0.05,
-        optimizer: str = "lbfgs",
-        random_state: int | None = None,
-        *,
-        degree: int = 3,
-        coef0: float = 0.0,
-        ranges: ArrayLike | None = None,
-        standardize: bool = False,
-        prior_fraction: float = 0.5,
-        cv: int = 10,
-        n_centers: int | None = None,
-        tol: float = 1e-3,
-        max_iter: int = 2000,
-    ) -> None:
-        self.variant = variant
-        self.kernel = kernel
-        self.gamma = gamma
-        self.C = C
-        self.delta = delta
-        self.optimizer = optimizer
-        self.random_state = random_state
-        self.degree = degree
-        self.coef0 = coef0
-        self.ranges = ranges
-        self.standardize = standardize
-        self.prior_fraction = prior_fraction
-        self.cv = cv
-        self.n_centers = n_centers
-        self.tol = tol
-        self.max_iter = max_iter
+    variant: int = 1
+    kernel: KernelSpec = "rbf"
+    gamma: float | str | Sequence[float] = "auto"
+    C: float | Sequence[float] | None = None
+    delta: float = 0.05
+    optimizer: str = "lbfgs"
+    random_state: int | None = None
+    _: KW_ONLY
+    degree: int = 3
+    coef0: float = 0.0
+    ranges: ArrayLike | None = None
+    standardize: bool = False
+    prior_fraction: float = 0.5
+    cv: int = 10
+    n_centers: int | None = None
+    tol: float = 1e-3
+    max_iter: int = 2000
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Apprend w et calcule sa borne."""

@@ -10,5 +10,6 @@ Une première lecture peut sauter ce qui ne sert qu'à la précision ou à la vi
 
 from hyperplan.svm.estimators import SVM, SVR
 from hyperplan.svm.kkt import KKTReport
+from hyperplan.svm.search import SVMCV
 
-__all__ = ["SVM", "SVR", "KKTReport"]
+__all__ = ["SVM", "SVMCV", "SVR", "KKTReport"]

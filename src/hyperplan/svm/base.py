@@ -11,14 +11,17 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from hyperplan._common import Array, Indices, check_choice, check_count, check_positive
-from hyperplan.classifiers.base import Learner
-from hyperplan.kernels import Examples, Kernel, KernelMixin
+from hyperplan.classifiers.base import KernelLearner
+from hyperplan.kernels import Examples, Kernel
 from hyperplan.svm.kkt import KKTReport, kkt_residuals
+from hyperplan.svm.one_vs_one import Tournament
 from hyperplan.svm.problem import Settings, Solution
 from hyperplan.svm.solvers import DUAL_SOLVERS
 
+DRIFT = 1e-3  # l'écart toléré entre les scores de w et ceux de Σ a_i y_i x_i, même si tol est fin
 
-class SupportVectorMachine(KernelMixin, Learner):
+
+class SupportVectorMachine(KernelLearner):
     """Un score f(x) = Σ_i c_i k(x_i, x) + b, appris par l'un des solveurs ; ou un par duel."""
 
     solver: str
@@ -46,8 +49,18 @@ class SupportVectorMachine(KernelMixin, Learner):
         max_iter = None if self.max_iter in (None, -1) else check_count("max_iter", self.max_iter)
         return Settings(self.solver, check_positive("tol", self.tol), max_iter, bool(self.verbose))
 
-    def _keep_solution(self, solution: Solution, C: Array, unit: float = 1.0) -> None:
-        """Retient le biais et les contrôles, et avertit si le solveur n'a pas convergé."""
+    def _keep(
+        self,
+        kernel: Kernel,
+        X: Examples,
+        c: Array,
+        support: Indices,
+        solution: Solution | Tournament,
+        C: Array,
+        unit: float = 1.0,
+    ) -> None:
+        """Retient ce qui sert à prédire et à contrôler ; ``c`` a une colonne par exemple."""
+        stationarity = float(np.max(solution.stationarity))
         if not np.all(solution.converged):
             warnings.warn(
                 f"Le solveur « {solution.solver} » s'est arrêté après {np.max(solution.n_iter)} "
@@ -57,21 +70,24 @@ class SupportVectorMachine(KernelMixin, Learner):
                 ConvergenceWarning,
                 stacklevel=3,
             )
-        a, g = (np.reshape(values, (-1, len(C))) for values in (solution.a, solution.g))
-        self._kkt = kkt_residuals(a, g / unit, C, np.max(solution.stationarity))
+        elif stationarity > max(self.tol, DRIFT):
+            warnings.warn(
+                "coef_ est à l'optimum, mais alpha_ et dual_coef_ ne le redonnent qu'à peu près : "
+                "la marge est infime face à l'étendue des données. Mettez les attributs à "
+                "l'échelle (StandardScaler) ; kkt_report() mesure l'écart de stationnarité.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        a, g = solution.a.reshape(-1, len(C)), solution.g.reshape(-1, len(C))
+        self._kkt = kkt_residuals(a, g / unit, C, stationarity)
         self._objectives = float(np.sum(solution.primal)), float(np.sum(solution.dual))
         self._prices = C if (C[0] != C).any() else None
         self.duality_gap_ = self._objectives[0] - self._objectives[1]
         self.intercept_ = np.array(solution.b, ndmin=1)
         self.n_iter_, self.solver_ = solution.n_iter, solution.solver
-
-    def _keep_support(
-        self, kernel: Kernel, X: Examples, c: Array, support: Indices, w: Array | None
-    ) -> None:
-        """Retient ce qui sert à prédire ; ``c`` a une colonne par exemple."""
-        if w is None and kernel.is_linear and len(c) == 1:
-            w = X.T @ c[0]
-        self._kernel, self._w = kernel, w
+        self._kernel, self._w = kernel, solution.w
+        if self._w is None and self.kernel == "linear" and len(c) == 1:  # X est creuse
+            self._w = X.T @ c[0]
         self.support_ = support.astype(np.int32)
         self.support_vectors_ = np.empty((0, 0)) if kernel.is_precomputed else X[support]
         self.dual_coef_ = c[:, support]

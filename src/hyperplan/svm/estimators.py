@@ -12,20 +12,20 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from hyperplan._common import Array, check_choice, check_positive
-from hyperplan.classifiers.base import encode_labels
+from hyperplan.classifiers.base import encode_labels, estimator
 from hyperplan.kernels import Examples, KernelSpec
 from hyperplan.svm import platt
 from hyperplan.svm.base import SupportVectorMachine
-from hyperplan.svm.conditioning import Frame
+from hyperplan.svm.gram import Gram
 from hyperplan.svm.kkt import MARGIN_REGIMES, TUBE_REGIMES, KKTReport
-from hyperplan.svm.one_vs_one import PER_DUEL, Duels, class_scores, votes
+from hyperplan.svm.one_vs_one import SCORES_AT_ONCE, Duels, Tournament, class_scores, votes
+from hyperplan.svm.problem import Problem, Solution
 from hyperplan.svm.regression import solve_tube
-from hyperplan.svm.solvers import DUAL_SOLVERS, SOLVERS, check_reach
-from hyperplan.svm.weights import class_weights, prices, sample_weights
-
-SCORES_AT_ONCE = 2**21  # avec des milliers de duels, on prédit par tranches d'exemples
+from hyperplan.svm.solvers import DUAL_SOLVERS, SOLVERS, check_reach, solve
+from hyperplan.svm.weights import check_two_classes, class_weights, prices, sample_weights
 
 
+@estimator
 class SVM(ClassifierMixin, SupportVectorMachine):
     r"""Machine à vecteurs de support, à marge rigide ou souple.
 
@@ -57,7 +57,8 @@ class SVM(ClassifierMixin, SupportVectorMachine):
     verbose : bool
         Affiche la progression du solveur.
     class_weight : dict, "balanced" ou None
-        Multiplie C dans chaque classe ; ``"balanced"`` donne à toutes le même poids total.
+        Multiplie C dans chaque classe ; ``"balanced"`` donne à toutes le même poids total,
+        ``sample_weight`` compris.
     probability : bool
         Prépare ``predict_proba``, au prix de cinq entraînements de plus.
     random_state : int ou None
@@ -103,41 +104,19 @@ class SVM(ClassifierMixin, SupportVectorMachine):
     ['b', 'c']
     """
 
-    # Les valeurs que prend un modèle enregistré sans ces arguments.
-    class_weight: Any = None
-    probability = False
+    C: float = 1.0
+    kernel: KernelSpec = "rbf"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 0.0
+    solver: str = "smo"
+    tol: float = 1e-3
+    max_iter: int | None = None
+    verbose: bool = False
+    class_weight: dict[Any, float] | str | None = None
+    probability: bool = False
     random_state: Any = None
-    decision_function_shape = "ovr"
-
-    def __init__(
-        self,
-        C: float = 1.0,
-        kernel: KernelSpec = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        solver: str = "smo",
-        tol: float = 1e-3,
-        max_iter: int | None = None,
-        verbose: bool = False,
-        class_weight: dict[Any, float] | str | None = None,
-        probability: bool = False,
-        random_state: Any = None,
-        decision_function_shape: str = "ovr",
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.solver = solver
-        self.tol = tol
-        self.max_iter = max_iter
-        self.verbose = verbose
-        self.class_weight = class_weight
-        self.probability = probability
-        self.random_state = random_state
-        self.decision_function_shape = decision_function_shape
+    decision_function_shape: str = "ovr"
 
     def fit(self, X: Examples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Apprend sur ``X``, dense ou creuse ; un exemple de poids 2 compte comme deux."""
@@ -147,38 +126,42 @@ class SVM(ClassifierMixin, SupportVectorMachine):
         check_choice("decision_function_shape", self.decision_function_shape, ("ovr", "ovo"))
         points, targets = self._check_examples(X, y)
         classes, labels = encode_labels(targets)
-        weights = sample_weights(sample_weight, len(labels))
-        by_class = class_weights(self.class_weight, classes, labels, weights)
-        C = prices(price, weights * by_class[labels])
+        m, k = len(labels), len(classes)
+        weights, by_class, C = np.ones(m), np.ones(k), np.full(m, price)
+        if sample_weight is not None or self.class_weight is not None:  # chapitre 20
+            weights = sample_weights(sample_weight, m)
+            check_two_classes(classes, labels, weights)
+            by_class = class_weights(self.class_weight, classes, labels, weights)
+            C = prices(price, weights * by_class[labels])
         kernel = self._make_kernel(points, weights)
-        largest_duel = np.sort(np.bincount(labels, C > 0))[-2:].sum()
-        check_reach(self.solver, kernel, points, largest_duel)
+        if self.solver != "smo":
+            check_reach(self.solver, kernel, points, np.sort(np.bincount(labels, C > 0))[-2:].sum())
+        K = Gram.of(kernel, points)
 
-        duels, frame = Duels(labels, len(classes)), Frame.of(kernel, points)
-        solution = frame.restore(duels.solve(frame.K, frame.prices(C), settings))
+        solution: Solution | Tournament
+        if k == 2:
+            signs = 2.0 * labels - 1
+            solution = solve(Problem(K, signs, C, target=signs), settings)
+        else:  # chapitre 20 : un problème comme celui-là par paire de classes
+            duels = Duels(labels, k)
+            solution, signs = duels.solve(K, C, settings), duels.y
         self.probA_ = self.probB_ = np.empty(0)
-        if self.probability:
-            rng = check_random_state(self.random_state)
-            f = platt.held_out_scores(duels, frame.K, frame.prices(C), settings, rng)
+        if self.probability:  # chapitre 21
+            duels, rng = Duels(labels, k), check_random_state(self.random_state)
+            f = platt.held_out_scores(duels, K, C, settings, rng)
             self.probA_, self.probB_ = platt.fit_sigmoids(duels, f, weights)
 
+        c, order = np.atleast_2d(signs * solution.a + 0.0), np.argsort(labels, kind="stable")
+        support = order[c.any(axis=0)[order]]
         self.classes_, self.class_weight_, self._labels = classes, by_class, labels
-        c, used = duels.y * solution.a + 0.0, np.count_nonzero(solution.a, axis=0) > 0
-        groups = [members[used[members]] for members in duels.members]
-        support = np.concatenate(groups)
-        self.n_support_ = np.array([len(group) for group in groups], dtype=np.int32)
-        self._by_duel = duels.coefficients(solution.a)[support] if duels.k > 2 else None
-        if duels.k == 2:  # un seul duel : ni ligne ni colonne pour lui
-            only = {name: getattr(solution, name).item() for name in PER_DUEL}
-            w = None if solution.w is None else solution.w[0]
-            solution = solution._replace(a=solution.a[0], g=solution.g[0], w=w, **only)
-        self._keep_support(kernel, points, c, support, solution.w)
+        self.n_support_ = np.bincount(labels[support], minlength=k).astype(np.int32)
+        self._by_duel = duels.coefficients(solution.a)[support] if k > 2 else None
         self.alpha_, self.slack_ = solution.a, np.maximum(0, solution.g)
-        self._signs, self._margins = duels.y.reshape(solution.a.shape), 1 - solution.g
+        self._signs, self._margins = signs, 1 - solution.g
         with np.errstate(divide="ignore"):
             margin = 1 / np.sqrt(solution.squared_norm)
-        self.margin_ = margin if duels.k > 2 else float(margin)
-        self._keep_solution(solution, C)
+        self.margin_ = margin if k > 2 else float(margin)
+        self._keep(kernel, points, c, support, solution, C)
         return self
 
     def decision_function(self, X: Examples) -> Array:
@@ -234,6 +217,7 @@ class SVM(ClassifierMixin, SupportVectorMachine):
         return self._report(columns, regimes, MARGIN_REGIMES)
 
 
+@estimator
 class SVR(RegressorMixin, SupportVectorMachine):
     r"""Régression à vecteurs de support : une erreur de moins de ε ne coûte rien.
 
@@ -273,29 +257,16 @@ class SVR(RegressorMixin, SupportVectorMachine):
     (array([0.5, 1.5]), [0, 2])
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        epsilon: float = 0.1,
-        kernel: KernelSpec = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        solver: str = "smo",
-        tol: float = 1e-3,
-        max_iter: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.C = C
-        self.epsilon = epsilon
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.solver = solver
-        self.tol = tol
-        self.max_iter = max_iter
-        self.verbose = verbose
+    C: float = 1.0
+    epsilon: float = 0.1
+    kernel: KernelSpec = "rbf"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 0.0
+    solver: str = "smo"
+    tol: float = 1e-3
+    max_iter: int | None = None
+    verbose: bool = False
 
     def fit(self, X: Examples, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Apprend sur ``X``, dense ou creuse ; un exemple de poids 2 compte comme deux."""
@@ -311,16 +282,15 @@ class SVR(RegressorMixin, SupportVectorMachine):
         check_reach(self.solver, kernel, points, 2 * int((C > 0).sum()))
 
         unit = min(1.0, np.ptp(targets[C > 0])) or 1.0
-        frame, settings = Frame.of(kernel, points), settings._replace(tol=settings.tol * unit)
-        solution = frame.restore(solve_tube(frame.K, targets, frame.prices(C), epsilon, settings))
+        settings = settings._replace(tol=settings.tol * unit)
+        solution = solve_tube(Gram.of(kernel, points), targets, C, epsilon, settings)
 
         c = np.subtract(*solution.a.reshape(2, -1))
         above, below = solution.g.reshape(2, -1)  # de combien y_i dépasse chaque bord du tube
         self.alpha_ = np.maximum(0, [c, -c])
         self.slack_ = np.maximum(0, np.maximum(above, below))
         self._errors, self._excess = (above - below) / 2, np.maximum(above, below) / unit
-        self._keep_support(kernel, points, c[None], np.flatnonzero(c), solution.w)
-        self._keep_solution(solution, C, unit)
+        self._keep(kernel, points, c[None], np.flatnonzero(c), solution, C, unit)
         return self
 
     def predict(self, X: Examples) -> Array:

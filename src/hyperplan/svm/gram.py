@@ -56,7 +56,9 @@ class Gram:
 
     def matrix(self) -> Array:
         """Forme K."""
-        return self.block(self)
+        if self.kernel.is_precomputed:
+            return self.X[np.ix_(self.rows, self.rows)]
+        return self.kernel(self.X[self.rows])
 
     def times(self, columns: "Gram", c: Array) -> Array:
         """Renvoie ``self.block(columns) @ c``, sans former le bloc."""
@@ -98,6 +100,10 @@ class Gram:
         from hyperplan._fast import tiles
 
         return tiles.window(self.kernel._formula, self._row_tiles, self.points[rows], columns)
+
+    def bytes_to_form(self) -> int:
+        """La mémoire que prend ``padded_matrix`` ; NumPy passe par des matrices temporaires."""
+        return len(self) ** 2 * (self.X.itemsize if self._is_tiled else 32)
 
     def is_worth_forming(self, free: int) -> bool:
         """Dit si mieux vaut former K que passer par des ensembles de travail."""

@@ -12,11 +12,23 @@ from tqdm.auto import tqdm
 
 from hyperplan._common import Array, Indices
 from hyperplan.svm.gram import Gram
-from hyperplan.svm.problem import Problem, Settings, Solution
-from hyperplan.svm.shared_duels import is_worth_sharing, solve_shared
+from hyperplan.svm.problem import Problem, Settings
+from hyperplan.svm.shared_duels import solve_shared
 from hyperplan.svm.solvers import solve
 
+SCORES_AT_ONCE = 2**21  # avec des milliers de duels, on prédit par tranches d'exemples
 PER_DUEL = ("b", "squared_norm", "primal", "dual", "stationarity", "n_iter", "converged")
+
+
+class Tournament:
+    """Les champs des ``Solution`` de tous les duels, empilés ; a et g ont la forme (k − 1, m)."""
+
+    def __init__(self, duels: "Duels", K: Gram, solver: str) -> None:
+        count, self.solver = len(duels.first), solver
+        self.a, self.g = np.zeros((2, *duels.y.shape))
+        self.b, self.squared_norm, self.primal, self.dual, self.stationarity = np.zeros((5, count))
+        self.n_iter, self.converged = np.zeros(count, int), np.zeros(count, bool)
+        self.w = np.zeros((count, K.X.shape[1])) if K.is_explicit else None
 
 
 class Duels:
@@ -33,27 +45,28 @@ class Duels:
         number[self.first, self.second] = np.arange(len(self.first))
         self.duel = (number + number.T)[labels, self.rival]
 
-    def solve(self, K: Gram, C: Array, settings: Settings) -> Solution:
+    def cells(self, duel: int) -> tuple[Indices, Indices]:
+        """Les lignes et les colonnes qu'occupe un duel dans un tableau (k − 1, m)."""
+        p, q = self.first[duel], self.second[duel]
+        rows = np.union1d(self.members[p], self.members[q])
+        return np.where(self.labels[rows] == p, q - 1, p), rows
+
+    def solve(self, K: Gram, C: Array, settings: Settings) -> Tournament:
         """Entraîne une SVM sur les exemples de chaque paire de classes."""
-        result = self._blank(K, settings.solver)
-        if is_worth_sharing(self, C, settings):
-            solve_shared(self, K, C, settings, result)
-        verbose, solvers = settings.verbose and self.k > 2, set()
+        result = Tournament(self, K, settings.solver)
+        solve_shared(self, K, C, settings, result)  # prend de l'avance, sans rien changer d'autre
+        verbose = settings.verbose and self.k > 2
+        settings = settings._replace(verbose=settings.verbose and not verbose)
         for n in tqdm(np.flatnonzero(~result.converged), "Duels", disable=not verbose):
-            p, q = self.first[n], self.second[n]
-            rows = np.union1d(self.members[p], self.members[q])
-            cells = np.where(self.labels[rows] == p, q - 1, p), rows
-            y = self.y[cells]
-            solution = solve(
-                Problem(K[rows], y, C[rows], y),
-                settings._replace(verbose=settings.verbose and not verbose),
-            )
-            result.a[cells], result.g[cells] = solution.a, solution.g
+            lines, rows = self.cells(n)
+            y = self.y[lines, rows]
+            solution = solve(Problem(K[rows], y, C[rows], y), settings)
+            result.a[lines, rows], result.g[lines, rows] = solution.a, solution.g
             for name in PER_DUEL + ("w",) * K.is_explicit:
                 getattr(result, name)[n] = getattr(solution, name)
-            solvers.add(solution.solver)
-        relays = solvers - {settings.solver}
-        return result._replace(solver=relays.pop() if relays else settings.solver)
+            if solution.solver != settings.solver:
+                result.solver = solution.solver
+        return result
 
     def coefficients(self, a: Array) -> Any:
         """Range les y_i a_i en matrice creuse : une ligne par exemple, une colonne par duel."""
@@ -64,14 +77,6 @@ class Duels:
     def total(self, values: Array) -> Array:
         """Somme un tableau (k − 1, m) duel par duel."""
         return np.bincount(self.duel.ravel(), values.ravel(), len(self.first)).astype(float)
-
-    def _blank(self, K: Gram, solver: str) -> Solution:
-        count, types = len(self.first), {"n_iter": int, "converged": bool}
-        fields: Any = {name: np.zeros(count, types.get(name, float)) for name in PER_DUEL}
-        w = np.zeros((count, K.X.shape[1])) if K.is_explicit else None
-        return Solution(
-            np.zeros(self.y.shape), np.zeros(self.y.shape), w=w, solver=solver, **fields
-        )
 
 
 def votes(scores: Array, k: int) -> Array:

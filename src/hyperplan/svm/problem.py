@@ -1,11 +1,11 @@
 """Le problème que reçoit tout solveur, et ce qui se lit sur sa solution (chapitres 12 et 15)."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from hyperplan._common import Array, Indices
+from hyperplan._common import ALMOST, Array, Indices
 from hyperplan.svm.gram import Gram
 
 
@@ -19,18 +19,18 @@ class Settings(NamedTuple):
 
 
 class Solution(NamedTuple):
-    """Ce que rend un solveur. Avec plusieurs classes, chaque champ empile ceux des duels."""
+    """Ce que rend un solveur."""
 
     a: Array  # à une borne, un multiplicateur vaut exactement 0 ou C_i
     g: Array  # g_i = 1 − y_i f(x_i), ce qui manque à l'exemple ; ξ_i = max(0, g_i)
-    b: Any
+    b: float
     w: Array | None  # s'il peut s'écrire
-    squared_norm: Any
-    primal: Any
-    dual: Any
-    stationarity: Any  # l'écart à w = Σ a_i y_i φ(x_i) et à Σ a_i y_i = 0
-    n_iter: Any
-    converged: Any
+    squared_norm: float
+    primal: float
+    dual: float
+    stationarity: float  # l'écart à w = Σ a_i y_i φ(x_i) et à Σ a_i y_i = 0
+    n_iter: int
+    converged: bool
     solver: str
 
 
@@ -98,6 +98,7 @@ class Problem:
         self, a: Array, n_iter: int, settings: Settings, scores: Array | None = None
     ) -> Solution:
         """Déduit tout de a (et de Kc, s'il est connu) ; converge si l'écart KKT est sous tol."""
+        a = np.where(a > ALMOST * self.C, self.C, a)  # sinon, un arrondi déciderait du biais
         c = self.y * a
         scores = self.K @ c if scores is None else scores
         r, squared_norm = self.target - scores, max(0.0, float(c @ scores))

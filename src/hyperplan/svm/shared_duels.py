@@ -5,17 +5,18 @@ croisé, qui figure deux fois. Du code compilé enchaîne les pas de SMO d'un du
 duels trop grands ou trop difficiles pour cette voie reviennent au solveur ordinaire.
 """
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from hyperplan._common import Array
+from hyperplan._common import ALMOST, Array
 from hyperplan._fast import HAS_NUMBA
+from hyperplan._fast.choice import BLOCK_ENTRIES
 from hyperplan._fast.threads import share
-from hyperplan.kernels import BLOCK_ENTRIES
 from hyperplan.svm.gram import FEW_EXAMPLES, Gram
-from hyperplan.svm.problem import Settings, Solution
+from hyperplan.svm.problem import Settings
 from hyperplan.svm.smo.descent import EPSILON, STEPS_BEFORE_NEWTON
 from hyperplan.svm.smo.solve import DRIFT_TO_TOL
 
@@ -25,16 +26,17 @@ STORED_ENTRIES = 5e7  # les blocs de toutes les classes : 400 Mo
 STEPS_PER_EXAMPLE = 20  # au-delà, les paires piétinent
 
 
-def is_worth_sharing(duels: Any, C: Array, settings: Settings) -> bool:
-    """Dit si cette voie s'applique, et si elle rapporte."""
+def solve_shared(duels: Any, K: Gram, C: Array, settings: Settings, result: Any) -> None:
+    """Remplit le ``Tournament`` de ces ``Duels`` ; ``converged`` reste faux s'il faut reprendre."""
     large = duels.k > FEW_CLASSES or (duels.k > 2 and len(C) > FEW_EXAMPLES)
-    return HAS_NUMBA and large and settings.solver == "smo" and bool(np.isfinite(C).all())
-
-
-def solve_shared(duels: Any, K: Gram, C: Array, settings: Settings, result: Solution) -> None:
-    """Remplit ``result`` pour des ``Duels`` ; ``converged`` reste faux pour ceux à reprendre."""
+    if not (HAS_NUMBA and large and settings.solver == "smo" and np.isfinite(C).all()):
+        return
+    if K.is_explicit:  # comme dans conditioning.py
+        center = K.points.mean(axis=0)
+        K = replace(K, X=K.X - center)
     r = np.full(duels.y.shape, np.nan)
     _run_steps(duels, K, C, settings, result, r)
+    result.a = np.where(result.a > ALMOST * C, C, result.a)
     a, y, count = result.a, duels.y, len(duels.first)
 
     # Les formules de Problem.dual_solution, pour tous les duels à la fois.
@@ -52,17 +54,14 @@ def solve_shared(duels: Any, K: Gram, C: Array, settings: Settings, result: Solu
         result.primal[:] = result.squared_norm / 2 + duels.total(C * np.maximum(0, result.g))
         result.dual[:] = duels.total(a) - squared_norm / 2
         result.stationarity[:] = np.abs(duels.total(y * a)) / largest
-        drift = EPSILON * duels.total(a * K.magnitudes())
-        result.converged[:] = (r_max - r_min <= settings.tol) & (
-            drift < DRIFT_TO_TOL * settings.tol
-        )
+        precise = EPSILON * duels.total(a * K.magnitudes()) < DRIFT_TO_TOL * settings.tol
+        result.converged[:] = (r_max - r_min <= settings.tol) & precise & np.isfinite(result.b)
     if result.w is not None:
         result.w[:] = duels.coefficients(a).T @ K.points
+        result.b -= result.w @ center
 
 
-def _run_steps(
-    duels: Any, K: Gram, C: Array, settings: Settings, result: Solution, r: Array
-) -> None:
+def _run_steps(duels: Any, K: Gram, C: Array, settings: Settings, result: Any, r: Array) -> None:
     from hyperplan._fast import steps  # charge numba
 
     limit = min(LARGEST_CLASS, STORED_ENTRIES / len(C))

@@ -1,11 +1,13 @@
 """Le choix du solveur, les contrôles qui le précèdent et le relais qui peut le suivre."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from hyperplan._common import fr
 from hyperplan.kernels import Examples, Kernel
+from hyperplan.svm.conditioning import Frame
 from hyperplan.svm.dual_qp import solve_dual_qp
 from hyperplan.svm.primal_qp import solve_primal_qp
 from hyperplan.svm.problem import Problem, Settings, Solution
@@ -23,22 +25,28 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     """Confie le problème au solveur demandé."""
     if not problem.C.all():
         return _solve_without_weightless(problem, settings)
+    if frame := Frame.of(problem.K) if problem.K.is_explicit else None:
+        problem = replace(problem, K=frame.K, C=problem.C * frame.scale**2)
     solver = SOLVERS[settings.solver]
     if problem.is_hard and not check_separable(problem) and settings.max_iter is None:
         trial = solver(problem, settings._replace(max_iter=TRIAL))
         check_separates(problem, trial)
-        if trial.n_iter < TRIAL:
-            return trial
-    solution = solver(problem, settings)
-    if solution.converged or settings.max_iter or settings.solver not in DUAL_SOLVERS:
-        return solution
-    return _hand_over_to_primal(problem, settings, solution)
+        solution = trial if trial.n_iter < TRIAL else solver(problem, settings)
+    else:
+        solution = solver(problem, settings)
+    if not (solution.converged or settings.max_iter) and settings.solver in DUAL_SOLVERS:
+        solution = _hand_over_to_primal(problem, settings, solution)
+    return frame.restore(solution) if frame else solution
 
 
 def _solve_without_weightless(problem: Problem, settings: Settings) -> Solution:
     """Un exemple de prix nul ne compte pas : on résout sans lui, puis on calcule son score."""
     kept, left = np.flatnonzero(problem.C), np.flatnonzero(problem.C == 0)
     part, others = problem[kept], problem[left]
+    if len(np.unique(part.y)) < 2:  # seule, une classe l'emporte partout
+        b, w = np.sign(part.y.sum()), np.zeros(part.K.X.shape[1]) if part.K.is_explicit else None
+        y = problem.y
+        return Solution(0 * y, 1 - y * b, b, w, 0, 0, 0, 0, 0, True, settings.solver)
     solution = solve(part, settings)
     if solution.w is None:
         scores = others.K.times(part.K, part.y * solution.a)

@@ -43,16 +43,21 @@ def sample_weights(sample_weight: ArrayLike | None, m: int) -> Array:
     return weights
 
 
+def check_two_classes(classes: NDArray[Any], labels: Indices, own: Array) -> None:
+    """Une classe sans poids perd tous ses duels, mais il doit en rester deux autres."""
+    if np.count_nonzero(totals := np.bincount(labels, own)) < 2:
+        raise ValueError(
+            f"Tous les exemples de la classe « {classes[totals.argmin()]} » ont un poids nul, et "
+            "il ne reste qu'une classe : donnez-leur un poids. (Only one class has weight.)"
+        )
+
+
 def class_weights(class_weight: Any, classes: NDArray[Any], labels: Indices, own: Array) -> Array:
     """Renvoie le poids de chaque classe ; ``own`` contient ceux des exemples."""
-    names = classes.tolist()
-    if not (totals := np.bincount(labels, own)).all():
-        raise ValueError(
-            f"Tous les exemples de la classe « {names[totals.argmin()]} » ont un poids nul : "
-            "retirez-les, ou donnez-leur un poids. (A class has zero weight.)"
-        )
+    names, totals = classes.tolist(), np.bincount(labels, own)
     if isinstance(class_weight, str) and class_weight == "balanced":
-        return len(labels) / (len(classes) * np.bincount(labels))
+        share = totals[totals > 0].mean()
+        return share / np.where(totals > 0, totals, share)
     given = {} if class_weight is None else class_weight
     if not isinstance(given, Mapping):
         raise ValueError(

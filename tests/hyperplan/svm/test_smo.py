@@ -15,8 +15,8 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_breast_cancer
 from sklearn.svm import SVC, SVR
 
-from hyperplan import SVM, kernels
-from hyperplan._fast import steps, threads
+from hyperplan import SVM
+from hyperplan._fast import choice, steps, threads
 from hyperplan.kernels import Kernel
 from hyperplan.svm.gram import Gram
 from hyperplan.svm.problem import Problem, Settings
@@ -259,14 +259,14 @@ def test_compiled_steps_are_the_chapters_bit_for_bit(kind, seed):
     K = Kernel(kind, 0.3)(X.round(seed))  # arrondir crée des doublons et des ex æquo
     C = 5 * np.random.default_rng(seed).integers(0, 4, 150) * y
     states = [(np.zeros(150), y.copy(), np.minimum(0, C), np.maximum(0, C)) for _ in range(2)]
-    count = pairs.steps(K, *states[0], 1e-9, 1500)
+    count = pairs.steps(K, *states[0], 1e-9, 1500, choice.stable_argmax)
     assert steps.steps(K, *states[1], 1e-9, 1500, None) == count > 30
     np.testing.assert_array_equal(*states)
 
 
 @pytest.fixture(params=[0, np.inf], ids=["compiled", "numpy"])
 def both_paths(request, monkeypatch):
-    monkeypatch.setattr(kernels, "MANY_ENTRIES", request.param)
+    monkeypatch.setattr(choice, "MANY_ENTRIES", request.param)
 
 
 @pytest.mark.usefixtures("both_paths")

@@ -211,7 +211,8 @@ def test_hard_margin_with_attributes_of_very_different_scales(solver):
     X = noisy(0, d=2)[0]
     y = np.sign(X[:, 0] + X[:, 1])
     X = X * [1e3, 1e-3]
-    model = linear(solver, INF, X, y, tol=1e-3)
+    with pytest.warns(ConvergenceWarning, match="alpha_.*à peu près"):
+        model = linear(solver, INF, X, y, tol=1e-3)
 
     def loss(slope):  # dans le plan, une recherche à une variable donne la marge
         t = (X @ [slope * 1e-6, 1]) / np.hypot(slope * 1e-6, 1)
@@ -297,6 +298,7 @@ def test_two_clusters_far_apart_are_fitted_and_predicted_with_one_kernel(model):
 def test_solver_attribute_tells_of_a_hand_over():
     X, y = load_dataset("wdbc")
     assert SVM(kernel="linear").fit(X, y).solver_ == "smo"
-    svm = SVM(C=INF, kernel="linear", solver="dual_qp").fit(X, y)
+    with pytest.warns(ConvergenceWarning, match="alpha_.*à peu près.*StandardScaler"):
+        svm = SVM(C=INF, kernel="linear", solver="dual_qp").fit(X, y)
     assert svm.solver_ == "primal_qp"
     assert (y * svm.decision_function(X)).min() == pytest.approx(1, abs=1e-6)

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn import svm as libsvm
 from sklearn.calibration import _sigmoid_calibration
+from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import rbf_kernel
@@ -112,6 +113,8 @@ def test_weights_agree_with_svc(solver, k, class_weight):
     weights = np.random.default_rng(0).lognormal(size=len(y))
     options = {"kernel": "linear", "C": 0.5, "class_weight": class_weight, "tol": 1e-7}
     ours = SVM(solver=solver, **options).fit(X, y, weights)
+    if class_weight == "balanced":  # SVC équilibre les effectifs, sans regarder les poids
+        options["class_weight"] = dict(enumerate(weights.sum() / k / np.bincount(y, weights)))
     theirs = libsvm.SVC(**options).fit(X, y, weights)
     assert_allclose(ours.coef_, theirs.coef_, atol=1e-3)
     assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-3)
@@ -120,6 +123,53 @@ def test_weights_agree_with_svc(solver, k, class_weight):
     assert (ours.alpha_ <= report.examples["C"].to_numpy()).all()
     assert report.primal == pytest.approx((ours.coef_**2).sum() / 2 + (C * ours.slack_).sum())
     assert report.dual == pytest.approx(report.primal, rel=1e-5)
+
+
+def test_balanced_classes_count_weights_as_repeated_rows():
+    X, y, weights = np.array([[0], [2], [1], [3]]), np.array([0, 0, 1, 1]), [1, 1, 5, 5]
+    rows, options = np.repeat(range(4), weights), {"class_weight": "balanced", "tol": 1e-9}
+    ours, theirs = SVM(**options).fit(X, y, weights), libsvm.SVC(**options).fit(X[rows], y[rows])
+    assert_allclose(ours.class_weight_, [3, 0.6])
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_bias_is_midway_when_every_multiplier_is_at_its_bound(seed):
+    X, y = blobs(2, 75, seed=seed)
+    model = SVM(C=0.01, class_weight="balanced").fit(X, y)
+    assert_array_equal(model.alpha_, 0.01 * model.class_weight_[y])
+    f = model.decision_function(X)
+    assert f[y == 1].max() == pytest.approx(-f[y == 0].min())
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+@pytest.mark.parametrize(("k", "absent"), [(3, [0]), (4, [1, 3]), (12, [0, 5, 11])])
+def test_a_weightless_class_is_as_good_as_absent(kernel, k, absent):
+    X, y = blobs(k, 150)
+    kept, options = ~np.isin(y, absent), {"kernel": kernel, "class_weight": "balanced", "tol": 1e-7}
+    ours = SVM(probability=True, random_state=0, **options).fit(X, y, kept)
+    assert_array_equal(ours.predict(X), libsvm.SVC(**options).fit(X[kept], y[kept]).predict(X))
+    assert ours.decision_function(X).shape == (150, k) and ours.kkt_report().satisfied
+    assert ours.predict_proba(X)[:, absent].mean() < 0.05
+
+
+def test_bagging_survives_draws_that_miss_a_rare_class():
+    X, y = blobs(3, 300, spread=3)
+    rows = np.concatenate([np.flatnonzero(y == p)[:n] for p, n in enumerate((40, 40, 3))])
+    X, y = X[rows], y[rows]
+    bag = BaggingClassifier(SVM(), 60, random_state=0).fit(X, y)
+    assert any(2 not in y[drawn] for drawn in bag.estimators_samples_)
+    assert bag.score(X, y) > 0.95 and bag.decision_function(X).shape == (83, 3)
+
+
+@pytest.mark.parametrize("model", [SVM(), SVM(kernel="linear"), SVR(), KernelRidge()], ids=repr)
+def test_a_read_only_matrix_with_unsorted_indices_is_left_alone(model):
+    X, y = blobs(2, 30)
+    given = sparse.csr_matrix((X[:, ::-1].ravel(), np.tile([3, 2, 1, 0], 30), range(0, 121, 4)))
+    for part in (given.data, given.indices, given.indptr):
+        part.flags.writeable = False
+    assert_allclose(model.fit(given, y).predict(given), model.fit(X, y).predict(X), atol=1e-6)
+    assert given.indices[:4].tolist() == [3, 2, 1, 0]
 
 
 @pytest.mark.parametrize("m", [200, 1500])

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hyperplan._common import Array, Indices
+from hyperplan._common import Array, Indices, Mask
+from hyperplan._fast.choice import fastest
 from hyperplan.svm.gram import Gram
-from hyperplan.svm.smo.pairs import fastest_steps
+from hyperplan.svm.smo.pairs import steps
 
 EPSILON = float(np.finfo(float).eps)
 SMALLEST_SET, LARGEST_SET = 256, 2048  # une matrice formée a au plus 2 × LARGEST_SET lignes
@@ -35,7 +35,7 @@ class State:
         """Le même problème, où seules les variables ``subset`` peuvent bouger."""
         return State(*(field[subset] for field in vars(self).values()))
 
-    def free(self) -> NDArray[np.bool_]:
+    def free(self) -> Mask:
         """Marque les variables qui ne sont à aucune borne."""
         return (self.low < self.c) & (self.c < self.high)
 
@@ -111,15 +111,15 @@ class Descent:
             K = state.K.padded_matrix() if K is None else K
             r -= top  # seules comptent les différences de résidus : gardons leurs chiffres
             budget = min(max(n, ROUND), self.max_iter - self.n_iter)
-            steps = fastest_steps(K, c, r, low, high, reachable, budget)
-            self.n_iter += steps
-            credit += steps * n
-            if steps == budget and credit > 0 and K.dtype == float:
+            count = fastest(steps, K, c, r, low, high, reachable, budget)
+            self.n_iter += count
+            credit += count * n
+            if count == budget and credit > 0 and K.dtype == float:
                 free = np.flatnonzero(state.free())
                 if 1 < len(free) <= LARGEST_SET and credit > len(free) ** 3 / 10:
                     credit = -2.0 * self._newton(K, state, free) * len(free) ** 2
             r += top
-            if steps == 0:
+            if count == 0:
                 return
 
     def _newton(self, K: Array, state: State, free: Indices) -> int:
@@ -128,11 +128,11 @@ class Descent:
         part = state[free]
         budget = min(self.max_iter - self.n_iter, NEWTON_WORK // len(free) ** 2)
         block, r = K[np.ix_(free, free)], part.r - part.r[0]
-        steps = newton_steps(block, part.c, r, part.low, part.high, budget)
+        count = newton_steps(block, part.c, r, part.low, part.high, budget)
         state.r -= ((part.c - state.c[free])[:, None] * K[free, : len(state.c)]).sum(axis=0)
         state.c[free] = part.c
-        self.n_iter += steps
-        return steps
+        self.n_iter += count
+        return count
 
 
 def working_set(up: Array, down: Array, previous: Indices, size: int) -> Indices:

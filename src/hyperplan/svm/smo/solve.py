@@ -1,4 +1,8 @@
-"""L'assemblage : dégrossir en simple précision quand c'est sûr, conclure toujours en double."""
+"""Le solveur SMO (chapitre 15).
+
+À un petit problème, les pas de ``pairs.py`` suffisent. Un grand passe par ``descent.py`` : il y est
+dégrossi en simple précision quand c'est sûr, et conclu toujours en double.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,30 +12,43 @@ import numpy as np
 from tqdm import tqdm
 
 from hyperplan._common import Array, fr
+from hyperplan._fast.choice import fastest
 from hyperplan.svm.problem import Problem, Settings, Solution
-from hyperplan.svm.smo.descent import EPSILON, OVERSHOOT, Descent, State
+from hyperplan.svm.smo.descent import EPSILON, OVERSHOOT, STEPS_BEFORE_NEWTON, Descent, State
+from hyperplan.svm.smo.pairs import steps
 
 SINGLE_EPSILON = 1e-7  # l'arrondi de la simple précision
 SINGLE_RANGE = 1e10  # elle ne sert que si C reste entre ce nombre et son inverse
 SINGLE_GAIN = 1e-3  # et si elle peut réduire l'écart KKT de ce facteur
 # Les résidus sont tenus à jour pas à pas. Leurs arrondis doivent rester sous ces fractions :
 DRIFT_TO_TOL, DRIFT_TO_SCORES = 1e-6, 1e-9
-# Sur quelques dizaines d'exemples, l'optimum ne coûte que quelques pas de plus que ``tol``.
-TINY_SAMPLE, TINY_GAP, TINY_STEPS = 50, 1e-11, 1000
+SMALL_SAMPLE = 512  # jusque-là, on forme la matrice de Gram
+TINY_SAMPLE, TINY_GAP = 100, 1e-11  # et jusque-là, l'optimum ne coûte que quelques pas de plus
 
 
-def solve_smo(problem: Problem, settings: Settings) -> Solution:
-    """Part de c = 0 et descend jusqu'à Δ ≤ tol. Avec un noyau indéfini, l'optimum est local."""
+def solve_smo(problem: Problem, settings: Settings, start: Array | None = None) -> Solution:
+    """Descend de ``start`` ou de 0 jusqu'à Δ ≤ tol. Avec un noyau indéfini, l'optimum est local."""
     K, y, C, m = problem.K, problem.y, problem.C, len(problem.y)
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)
+    c, r, n_iter = np.zeros(m), problem.target.copy(), 0
+    goal, max_iter = settings.tol, settings.max_iter or max(3_000_000, 500 * m)
+    if start is not None:
+        c, r = start.copy(), r - K @ start
+    elif max(m, K.X.shape[0]) <= SMALL_SAMPLE:
+        if K.X.shape[0] <= TINY_SAMPLE:
+            goal = min(goal, TINY_GAP * np.abs(r).max())
+        with np.errstate(all="ignore"):
+            matrix, budget = K.matrix(), min(max_iter, STEPS_BEFORE_NEWTON)
+            n_iter = fastest(steps, matrix, c, r, low, high, goal, budget)
+            solution = problem.dual_solution(np.abs(c), n_iter, settings, matrix @ c)
+        if solution.converged and np.isfinite(solution.dual) and not settings.verbose:
+            return solution
+
     with _progress(settings.verbose) as report, np.errstate(all="ignore"):
-        state = State(K, np.zeros(m), problem.target.copy(), low, high, K.magnitudes())
-        descent = Descent(settings.max_iter or max(3_000_000, 500 * m), report)
+        state = State(K, c, r, low, high, K.magnitudes())
+        descent = Descent(max_iter, report, n_iter)
         _rough_out(problem, descent, state, settings.tol)
         scores = _conclude(problem, descent, state, settings.tol)
-        if K.X.shape[0] <= TINY_SAMPLE:
-            descent.max_iter = min(descent.max_iter, descent.n_iter + TINY_STEPS)
-            scores = _refine(problem, descent, state, scores)
         report(descent.n_iter, state.gap())
         if not (np.isfinite(scores).all() and np.isfinite(state.magnitudes).all()):
             raise ValueError(
@@ -64,18 +81,6 @@ def _conclude(problem: Problem, descent: Descent, state: State, tol: float) -> A
         scores = problem.K @ state.c
         state.r = problem.target - scores
     return scores
-
-
-def _refine(problem: Problem, descent: Descent, state: State, scores: Array) -> Array:
-    """Poursuit au-delà de ``tol``, et ne garde le résultat que s'il est meilleur."""
-    trial = replace(state, c=state.c.copy(), r=state.r.copy())
-    descent.solve(trial, TINY_GAP * problem.unit)
-    refined = problem.K @ trial.c
-    trial.r = problem.target - refined
-    if not trial.gap() < state.gap():
-        return scores
-    state.c, state.r = trial.c, trial.r
-    return refined
 
 
 @contextmanager

@@ -23,9 +23,9 @@ SHARPNESS = 1.5  # pixels calculés par pixel affiché
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # Un widget ne survit pas à son noyau : dans un carnet rouvert, JupyterLab écrit à sa place « model
 # not found ». Une doublure l'accompagne donc, et cette feuille de style n'en montre qu'un des deux.
-UNDERSTUDY = """<div class="hyperplan-still"><style>
-.jp-OutputArea:has(.hyperplan-live) > :has(.hyperplan-still),
-.jp-OutputArea:not(:has(.hyperplan-live)) > :has(.hyperplan-still) + * { display: none; }
+UNDERSTUDY = """<div class="hyperplan-understudy"><style>
+.jp-OutputArea:has(.lab, .widget-slider) > :has(.hyperplan-understudy),
+.jp-OutputArea:not(:has(.lab, .widget-slider)) > :has(.hyperplan-understudy) + * { display: none; }
 </style>{image}<p><em>Image fixe : exécutez le carnet jusqu'ici pour l'animer.</em></p></div>"""
 
 
@@ -83,7 +83,7 @@ class LiveFigure(ABC):
         if os.environ.get(STATIC_VARIABLE):
             bundle["text/html"] = self._stored_html()
         else:
-            widget = self._widget().add_class("hyperplan-live")
+            widget = self._widget()
             # Écrit ici, car les widgets d'ipywidgets 7 (Colab) n'ont pas de _repr_mimebundle_.
             view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
             bundle[WIDGET_VIEW] = view

@@ -1,5 +1,6 @@
 """Une édition du livre : le nom du cours (``_config.yml``) et les pages gardées (``_toc.yml``)."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from hyperplan_cours.book.markup import page_number
 SETTINGS = """title author copyright logo only_build_toc_files exclude_patterns execute parse html
 latex launch_buttons repository sphinx bibtex_bibfiles"""
 ENTRIES = "format root parts chapters sections file url title caption numbered maxdepth defaults"
+ERRATA = "errata.md"
 BIBLIOGRAPHY = "chapters/annexe-f-bibliographie"
 
 
@@ -22,6 +24,9 @@ class Edition:
     title: str
     pages: tuple[Path, ...]  # dans l'ordre du sommaire
     dropped: tuple[Path, ...]
+    handouts: tuple[Path, ...]  # les énoncés des devoirs, et le carnet de départ du projet
+    site: str  # son adresse publique, terminée par « / » ; vide si on l'ignore
+    errata: str
 
     @property
     def notebooks(self) -> list[Path]:
@@ -53,6 +58,15 @@ def _read(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise ValueError(f"{path.name} doit contenir des lignes de la forme « clé: valeur ».")
     return content
+
+
+def read_errata(root: Path) -> str:
+    """Ce que l'enseignant dit de ses corrections, sans les commentaires du fichier."""
+    try:
+        text = (root / ERRATA).read_text("utf-8-sig") if (root / ERRATA).exists() else ""
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{ERRATA} : enregistrez ce fichier en UTF-8.") from error
+    return re.sub(r"(?s)<!--.*?-->", "", text).strip()
 
 
 def _listed(entry: Any) -> Iterator[str]:
@@ -96,4 +110,7 @@ def read_edition(root: Path) -> Edition:
     if BIBLIOGRAPHY in every and BIBLIOGRAPHY not in names:
         raise ValueError(f"_toc.yml : gardez « {BIBLIOGRAPHY} », que citent les chapitres.")
     dropped = tuple(path for name, path in every.items() if name not in names)
-    return Edition(config["title"], tuple(every[name] for name in names), dropped)
+    pages, handouts = tuple(every[n] for n in names), sorted(root.glob("chapters/devoirs/*.ipynb"))
+    site = (config.get("html") or {}).get("baseurl") or os.environ.get("HYPERPLAN_SITE", "")
+    site = f"{site.rstrip('/')}/" if site else ""
+    return Edition(config["title"], pages, dropped, tuple(handouts), site, read_errata(root))

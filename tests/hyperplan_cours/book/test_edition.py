@@ -4,12 +4,13 @@ import re
 import shutil
 import subprocess
 
+import nbformat
 import pytest
 from project import ROOT
 
 from hyperplan_cours.book.build.command import build
 from hyperplan_cours.book.edition import read_edition
-from hyperplan_cours.book.notebooks.folder import student_files
+from hyperplan_cours.book.notebooks.files import student_notebooks
 from hyperplan_cours.book.notebooks.plain import Exporter
 
 TITLE = "IFT 603 & <b>50 %</b>"
@@ -42,7 +43,8 @@ def root(tmp_path):
 def test_site_pdf_notebooks_and_decks_agree(root, require):
     require(shutil.which("latexmk") and shutil.which("pdftotext"), "TeX ou pdftotext manque.")
     build(root, root / "_build", pdf=True)
-    site, files = root / "_build/html", student_files(root)
+    site, notebooks = root / "_build/html", student_notebooks(Exporter(root))
+    files = {name: nbformat.writes(notebook) for name, notebook in notebooks.items()}
     page, deck = (
         (site / folder / "04-risque.html").read_text("utf-8") for folder in ("chapters", "diapos")
     )

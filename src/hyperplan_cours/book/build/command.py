@@ -8,17 +8,20 @@ import argparse
 import shutil
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from hyperplan_cours.book.build.handouts import refuse_masters, replace_handouts
 from hyperplan_cours.book.build.pdf import check_tex, compile_pdf
 from hyperplan_cours.book.build.staging import stage
 from hyperplan_cours.book.build.typesetting import typeset
-from hyperplan_cours.book.build.wheel import write_wheel
-from hyperplan_cours.book.edition import read_edition
+from hyperplan_cours.book.build.wheel import write_wheels
+from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.slides import write_decks
 from hyperplan_cours.book.sources import SOURCES, book_root, select
 
 WORK = ".hyperplan"
+SETTINGS = (*SOURCES[:2], ERRATA)
 
 
 def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = False) -> None:
@@ -34,13 +37,18 @@ def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = Fa
         raise ValueError(f"« {absent[0]} » n'est pas dans _toc.yml : inscrivez-le d'abord.")
     if pdf:
         check_tex()
-    bare = stage(root, work, chosen if chapters else [])
-    print("Mise en pages du site…", flush=True)
-    typeset(work / "sources", work / "html", "html")
+    refuse_masters(root)
+    shutil.rmtree(work / "paquets", ignore_errors=True)
+    with ThreadPoolExecutor() as pool:
+        packing = pool.submit(write_wheels, root, work / "paquets")
+        bare = stage(root, work, chosen if chapters else [])
+        print("Mise en pages du site…", flush=True)
+        typeset(work / "sources", work / "html", "html")
+        packing.result()
     write_decks(work / "html", [path.stem for path in edition.chapters], edition.title)
-    write_wheel(root, work / "html")
     shutil.rmtree(site, ignore_errors=True)  # le site précédent n'est remplacé qu'après un succès
-    shutil.copytree(work / "html", site)
+    for part in ("html", "paquets"):
+        shutil.copytree(work / part, site, dirs_exist_ok=True)
     if pdf:
         print("Mise en pages du PDF…", flush=True)
         typeset(work / "sources", work / "latex", "latex")
@@ -70,20 +78,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pdf", action="store_true", help="produit aussi livre.pdf (demande TeX)")
     text = "le dossier de vos _config.yml et _toc.yml, si ce ne sont pas ceux du livre"
     parser.add_argument("--edition", type=Path, metavar="DOSSIER", help=text)
+    text = "publie les énoncés de ces corrigés, et eux seuls ; la sortie s'en souvient"
+    parser.add_argument("--corriges", type=Path, metavar="DOSSIER", help=text)
 
 
 def _overlay(edition: Path, root: Path) -> Path:
     """Réunit dans ``root`` les chapitres du livre et les réglages d'une édition."""
-    own = [edition / name for name in SOURCES[:2] if (edition / name).is_file()]
+    own = [edition / name for name in SETTINGS if (edition / name).is_file()]
     if not own:
         raise ValueError(f"« {edition} » ne contient ni _config.yml ni _toc.yml.")
     shutil.rmtree(root, ignore_errors=True)
     shutil.copytree(book_root() / "chapters", root / "chapters")
-    for path in [*(book_root() / name for name in SOURCES[:2]), *own]:
+    for path in [*(book_root() / name for name in SETTINGS), *own]:
         shutil.copyfile(path, root / path.name)
     return root
 
 
 def run(args: argparse.Namespace) -> None:
-    root = _overlay(args.edition, args.sortie / WORK / "edition") if args.edition else book_root()
+    work, root = args.sortie.resolve() / WORK, book_root()
+    memory = work / "corriges.txt"  # oublier l'option publierait les devoirs du livre
+    masters = args.corriges or (Path(memory.read_text("utf-8")) if memory.exists() else None)
+    if args.edition or masters:
+        root = _overlay(args.edition or root, work / "edition")
+    if masters:
+        names = ", ".join(replace_handouts(root, masters, work)) or "aucun"
+        memory.write_text(str(masters.resolve()), "utf-8")
+        print(f"Devoirs publiés, d'après {masters} : {names}.")
     build(root, args.sortie, args.chapitre, args.pdf)

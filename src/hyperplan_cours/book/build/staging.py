@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 from hyperplan.viz.lab import ASSETS
 from hyperplan.viz.live import STATIC_VARIABLE
 from hyperplan_cours.book.build.execution import execute_all, read_notebook
-from hyperplan_cours.book.edition import read_edition
+from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import PACKAGE
 
@@ -66,12 +66,11 @@ def stage(root: Path, work: Path, chosen: Sequence[Path]) -> list[Path]:
 
     files = [root / "_config.yml", root / "_toc.yml", *(root / "chapters").rglob("*.*")]
     kept = [path for path in files if path.is_file() and path not in edition.dropped]
-    targets = {path: copy / path.relative_to(root) for path in kept}
+    targets = {path: copy / path.relative_to(root) for path in [*kept, root / ERRATA]}
     adapted = Exporter(root).without_dropped if edition.dropped else str
     for stale in {path for path in copy.rglob("*") if path.is_file()} - set(targets.values()):
         stale.unlink()
     for path, target in targets.items():
-        content = path.read_bytes()
         if path in known:
             notebook = read_notebook(path)
             for cell in notebook.cells:
@@ -81,7 +80,11 @@ def stage(root: Path, work: Path, chosen: Sequence[Path]) -> list[Path]:
                     cell.outputs, cell.execution_count = done.outputs, done.execution_count
             content = nbformat.writes(notebook).encode()
         elif path in edition.pages:
-            content = adapted(content.decode()).encode()
+            content = adapted(path.read_bytes().decode()).encode()
+        else:
+            content = (
+                adapted(edition.errata).encode() if path == root / ERRATA else path.read_bytes()
+            )
         target.parent.mkdir(parents=True, exist_ok=True)
         if not target.exists() or target.read_bytes() != content:  # Sphinx regarde les dates
             target.write_bytes(content)

@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path
 from textwrap import dedent, indent
 
-import nbformat
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins import colon_fence, dollarmath, myst_blocks, myst_role
@@ -32,6 +31,8 @@ from hyperplan_cours.book.markup import (
     VERDICTS,
     page_number,
 )
+from hyperplan_cours.book.notebooks.links import Links, Target, slug
+from hyperplan_cours.book.notebooks.merge import ANSWER
 from hyperplan_cours.book.references import describe, short_authors
 
 INLINE = (
@@ -49,6 +50,7 @@ BLOCKS = (
 )
 QuizText = tuple[str, list[tuple[str, bool, str]]]  # la question ; choix, justesse, explication
 FOLD = "<details><summary><b>{}</b></summary>\n\n{}\n\n</details>"
+LINK = re.compile(r"\[([^][]*)\]\(<?(#[\w-]+|[\w-]+\.(?:md|ipynb)(?:#[\w-]+)?)>?\)")
 GATE = r"^(:::+\{solution-(?:start|end)\}.*\n(?::\w.*\n)*:::+|:::+\{solution\} .*\n(?:.*\n)*?:::+)$"
 
 
@@ -63,7 +65,7 @@ def _directive(token: Token) -> tuple[str, str, str, str]:
 def read_page(path: Path) -> NotebookNode:
     """Lit un chapitre, ou une page Markdown comme un carnet d'une seule cellule."""
     if path.suffix == ".md":
-        return new_notebook(cells=[new_markdown_cell(path.read_text("utf-8"))])
+        return new_notebook(cells=[new_markdown_cell(path.read_text("utf-8"), id="page")])
     return read_notebook(path)
 
 
@@ -98,51 +100,69 @@ def _walk(text: str) -> Iterator[Token]:
             yield from _walk(_directive(token)[3])
 
 
-class Exporter:
-    """Connaît les numéros et la bibliographie de tout le livre, et en traduit les pages."""
+def _pieces(page: NotebookNode) -> Iterator[tuple[str, NotebookNode, str]]:
+    """Coupe les cellules autour des solutions ; nomme la cellule traduite où va chaque morceau.
 
-    def __init__(self, root: Path, links: bool = True) -> None:
+    Ce nom ne dépend pas de son rang : il tient d'une publication à l'autre.
+    """
+    solution = ""
+    for rank, cell in enumerate(page.cells):
+        is_code = cell.cell_type == "code"
+        pieces = [cell.source] if is_code else re.split(GATE, cell.source, flags=re.MULTILINE)
+        for k, piece in enumerate(pieces):
+            if not is_code and (gate := re.search(r"\{solution(?:-start)?\} +(\S+)", piece)):
+                solution = f"solution-{gate[1]}"
+            yield solution or f"{cell.get('id', rank)}-{k}", cell, piece
+            if not is_code and re.search(r"\{solution(-end)?\}", piece):
+                solution = ""
+
+
+class Exporter:
+    """Connaît les numéros et la bibliographie de tout le livre, et en traduit les pages.
+
+    Un renvoi mène au dossier de l'étudiant si ``links`` est vrai, et sinon à ``site``, s'il y en a.
+    """
+
+    def __init__(self, root: Path, links: bool = True, site: str = "") -> None:
         self.bibliography = parse_file(root / "chapters/references.bib", encoding="utf-8").entries
         self.names: dict[str, str] = {}  # étiquette : « Théorème 5.4 », ou « 5.1 » (équation)
         self.cited: set[str] = set()
-        self.homes: dict[str, Path] = {}  # toute étiquette : sa page
         self.edition = read_edition(root)
-        self.linked = self.edition.notebooks if links else []  # ceux vers qui un lien reste
+        self.links = Links(self.edition, links, site)
+        self._here: Path | None = None  # la page en cours de traduction
         for path in (*self.edition.pages, *self.edition.dropped):
             self._index(path)
 
     def _index(self, path: Path) -> None:
         counters: Counter[str] = Counter()
-        self.homes[path.name] = path
-        cells = (cell for cell in read_page(path).cells if cell.cell_type == "markdown")
-        for token in (token for cell in cells for token in _walk(cell.source)):
-            if token.type == "myst_target":
-                self.homes[token.content] = path
-                continue
-            name, _, label, _ = _directive(token) if token.type == "colon_fence" else [""] * 4
-            if token.type == "math_block_label":
-                counter, word, label = "equation", "", token.info
-            elif name in STATEMENTS:
-                counter, word = "statement", STATEMENTS[name]
-            elif name == "exercise":
-                counter, word = "exercise", "Exercice"
-            else:
-                continue
-            counters[counter] += 1
-            self.homes[label] = path
-            self.names[label] = f"{word} {page_number(path.stem)}.{counters[counter]}".strip()
+        targets, pieces = self.links.targets, list(_pieces(read_page(path)))
+        targets[path.name] = Target(path)
+        for key, cell, piece in pieces:
+            place = "" if key == pieces[0][0] else key
+            for token in _walk(piece) if cell.cell_type == "markdown" else ():
+                name, _, label, _ = _directive(token) if token.type == "colon_fence" else [""] * 4
+                if token.type == "myst_target":
+                    targets[token.content] = Target(path, place, token.content)
+                elif token.type == "heading_open" and token.map:
+                    title = piece.split("\n")[token.map[0]].lstrip("# ")
+                    targets[f"{path.name}#{slug(title)}"] = Target(path, place, title=title)
+                elif token.type == "math_block_label":
+                    counters["equation"] += 1
+                    self.names[token.info] = f"{page_number(path.stem)}.{counters['equation']}"
+                    targets[token.info] = Target(path, place, f"equation-{token.info}")
+                elif word := {**STATEMENTS, "exercise": "Exercice"}.get(name):
+                    counters[kind := "statement" if name in STATEMENTS else name] += 1
+                    self.names[label] = f"{word} {page_number(path.stem)}.{counters[kind]}"
+                    targets[label] = Target(path, place, label)
         self.names.pop("", None)
 
     def _role(self, name: str, target: str) -> str:
-        if name == "eq":
-            return f"({self.names[target]})"
-        if name == "download":  # le fichier est dans le même dossier
-            return re.sub(r"(.*) <(.*)>", r"[\1](\2)", target)
-        if name in ("ref", "prf:ref"):
-            text, bracket, _ = target.rpartition("<")
-            return (
-                text.strip() if bracket else self.names[target][0].lower() + self.names[target][1:]
-            )
+        if name in ("eq", "ref", "prf:ref", "download"):
+            text, _, label = target.removesuffix(">").rpartition("<")
+            if not text:
+                known = self.names[label]
+                text = f"({known})" if name == "eq" else known[0].lower() + known[1:]
+            return self.links.link(text.strip(), label, self._here)
         form = {"cite:t": "{} ({})", "cite:p": "{}, {}"}[name]
         entries = [self.bibliography[key.strip()] for key in target.split(",")]
         self.cited.update(entry.key for entry in entries)
@@ -151,20 +171,22 @@ class Exporter:
 
     def _inline(self, text: str) -> str:
         def link(match: re.Match[str]) -> str:
-            home = self.homes.get(match[2])
-            return f"[{match[1]}]({home.name})" if home and home in self.linked else match[1]
+            label = match[2].removeprefix("#")
+            return self.links.link(match[1] or self.links.targets[label].title, label, self._here)
 
+        text = LINK.sub(link, text)
         for token in (INLINE.parseInline(text)[0].children or []) if "}`" in text else []:
             if token.type == "myst_role":
                 source = f"{{{token.meta['name']}}}`{token.content}`"
                 text = text.replace(source, self._role(token.meta["name"], token.content))
-        return re.sub(r"\[([^][]+)\]\(#([\w-]+)\)", link, text)
+        return text
 
     def without_dropped(self, text: str) -> str:
         """Change en simple texte chaque renvoi à une page que cette édition ne garde pas."""
 
         def is_dropped(target: str) -> bool:
-            return self.homes.get(target.rpartition("<")[2].rstrip(">")) in self.edition.dropped
+            found = self.links.targets.get(target.rpartition("<")[2].rstrip(">"))
+            return found is not None and found.page in self.edition.dropped
 
         def role(match: re.Match[str]) -> str:
             return self._role(match[1], match[2]) if is_dropped(match[2]) else match[0]
@@ -244,45 +266,41 @@ class Exporter:
 
     def _cells(self, chapter: NotebookNode) -> Iterator[NotebookNode]:
         solution: list[str] | None = None  # les morceaux de la solution en cours
-        for cell in chapter.cells:
+        for key, cell, piece in _pieces(chapter):
+            answer = ANSWER + key.removeprefix("solution-")
             if cell.cell_type == "code" and solution is not None:
-                solution.append(f"```python\n{cell.source}\n```")
+                solution.append(f"```python\n{piece}\n```")
                 if printed := _printed(cell):
                     solution.append(_quoted(f"*Ce code affiche :*\n\n```text\n{printed}\n```"))
             elif cell.cell_type == "code":
                 hidden = "hide-input" in cell.metadata.get("tags", [])
                 metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
-                yield new_code_cell(cell.source, metadata=metadata)
-            else:
-                for piece in re.split(GATE, cell.source, flags=re.MULTILINE):
-                    if "{solution-start}" in piece:
-                        solution = []
-                        yield new_code_cell("# À vous.")
-                    elif "{solution-end}" in piece:
-                        yield new_markdown_cell(
-                            FOLD.format("Solution", "\n\n".join(solution or []))
-                        )
-                        solution = None
-                    elif "{solution} " in piece:
-                        yield new_markdown_cell(
-                            "*À vous : rédigez votre réponse dans cette cellule.*"
-                        )
-                        yield new_markdown_cell(self.markdown(piece))
-                    elif solution is not None:
-                        solution.append(self.markdown(piece))
-                    elif piece.strip():
-                        yield new_markdown_cell(self.markdown(piece))
+                yield new_code_cell(piece, id=key, metadata=metadata)
+            elif "{solution-start}" in piece:
+                solution = []
+                yield new_code_cell("# À vous.", id=answer)
+            elif "{solution-end}" in piece:
+                text, solution = "\n\n".join(solution or []), None
+                yield new_markdown_cell(FOLD.format("Solution", text), id=key)
+            elif "{solution} " in piece:
+                text = "*À vous : rédigez votre réponse dans cette cellule.*"
+                yield new_markdown_cell(text, id=answer)
+                yield new_markdown_cell(self.markdown(piece), id=key)
+            elif solution is not None:
+                solution.append(self.markdown(piece))
+            elif piece.strip():
+                yield new_markdown_cell(self.markdown(piece), id=key)
 
-    def notebook(self, path: Path) -> str:
+    def notebook(self, path: Path) -> NotebookNode:
         """Traduit un chapitre ou une page en un carnet sans sorties, suivi de ses références."""
-        self.cited = set()
+        self.cited, self._here = set(), path
         with _naming(path):
             cells = list(self._cells(read_page(path)))
+        self._here = None
         if page_number(path.stem).isdigit():
             cells[0].source = cells[0].source.replace("# ", f"# {page_number(path.stem)}. ", 1)
         if self.cited:
             lines = ("- {}. *{}*. {}.".format(*describe(self.bibliography[k])) for k in self.cited)
-            cells.append(new_markdown_cell("## Références\n\n" + "\n".join(sorted(lines))))
-        for number, cell in enumerate(cells):
-            cell.id = f"c{number}"
-        return nbformat.writes(new_notebook(cells=cells, metadata=METADATA)) + "\n"
+            text = "## Références\n\n" + "\n".join(sorted(lines))
+            cells.append(new_markdown_cell(text, id="references"))
+        return new_notebook(cells=cells, metadata=METADATA)

@@ -1,4 +1,4 @@
-"""``hyperplan demarrer`` : écrit les carnets qui manquent, puis ouvre JupyterLab en français."""
+"""``hyperplan demarrer`` : met les carnets à jour, puis ouvre JupyterLab en français."""
 
 import argparse
 import os
@@ -6,9 +6,11 @@ from pathlib import Path
 
 from jupyterlab.labapp import LabApp
 
-from hyperplan_cours.book.notebooks.folder import WELCOME, write_folder
-from hyperplan_cours.book.sources import book_root
+from hyperplan_cours.book.notebooks import launcher
+from hyperplan_cours.book.notebooks.folder import deliver
+from hyperplan_cours.book.notebooks.welcome import WELCOME
 
+USUAL = Path.home() / "marges-et-garanties"
 SETTINGS = Path(__file__).with_name("jupyter")  # des valeurs par défaut : celles de chacun priment
 
 
@@ -17,16 +19,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "dossier",
         type=Path,
         nargs="?",
-        default=Path.home() / "marges-et-garanties",
+        default=USUAL,
         metavar="DOSSIER",
         help="celui de vos carnets (par défaut, marges-et-garanties dans votre dossier personnel)",
     )
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> int:
     folder = args.dossier.expanduser().resolve()
-    written, _ = write_folder(book_root(), folder)
-    print(f"Vos carnets sont dans {folder} ({len(written)} nouveau(x), aucun écrasé).")
+    if "UV" in os.environ and (site := launcher.installed_from("hyperplan")).startswith("http"):
+        return launcher.launch(site, [str(folder)])  # uvx garderait cette version pour toujours
+    try:
+        deliver(folder, "" if args.dossier == USUAL else f' "{folder}"')
+    except OSError as error:  # un disque plein, un fichier verrouillé : on peut tout de même lire
+        if not (folder / WELCOME).exists():
+            raise
+        print(f"Les carnets n'ont pas pu être mis à jour. Détail : {error}")
     print("JupyterLab s'ouvre dans votre navigateur. Laissez cette fenêtre ouverte ;")
     print("pour quitter, tapez-y deux fois Ctrl + C.", flush=True)
     os.chdir(folder)
@@ -36,3 +44,4 @@ def run(args: argparse.Namespace) -> None:
         "--ServerApp.log_level=ERROR",  # son journal est en anglais ; l'adresse reste affichée
     ]
     LabApp.launch_instance(options)
+    return 0

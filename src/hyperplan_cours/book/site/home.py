@@ -1,4 +1,4 @@
-"""Les deux directives de la page d'accueil, qui n'est pas un carnet : ``lab`` et ``map``."""
+"""Les directives de la page d'accueil, qui n'est pas un carnet : ``lab``, ``map``, ``errata``."""
 
 import os
 from html import escape
@@ -6,11 +6,13 @@ from pathlib import Path
 
 import matplotlib
 from docutils import nodes
+from docutils.statemachine import StringList
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from hyperplan import viz
+from hyperplan_cours.book.edition import ERRATA, read_errata
 from hyperplan_cours.book.markup import french_spacing, page_number
 from hyperplan_cours.book.site.figures import PRINTED_LAB, describe_html
 from hyperplan_cours.book.site.passages import is_chapter
@@ -45,6 +47,18 @@ class MapDirective(SphinxDirective):
         return [box]
 
 
+class ErrataDirective(SphinxDirective):
+    """Le contenu de ``errata.md``, s'il y en a un."""
+
+    def run(self) -> list[nodes.Node]:
+        self.env.note_dependency(ERRATA)
+        if not (text := read_errata(Path(self.env.srcdir))):
+            return []
+        box = nodes.admonition("", nodes.title(text="Corrections"), classes=["errata"])
+        self.state.nested_parse(StringList(text.split("\n")), 0, box)
+        return [box]
+
+
 def draw_map(app: Sphinx, tree: nodes.document, docname: str) -> None:
     def stop(page: str) -> str:
         number, title = page_number(page), app.env.titles[page].astext()
@@ -65,5 +79,6 @@ def draw_map(app: Sphinx, tree: nodes.document, docname: str) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_directive("lab", LabDirective)
+    app.add_directive("errata", ErrataDirective)
     app.add_directive("map", MapDirective)
     app.connect("doctree-resolved", draw_map)

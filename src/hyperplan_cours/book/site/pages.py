@@ -1,17 +1,20 @@
 """L'habillage des pages du site : feuille de style, scripts, boutons, carnets à télécharger."""
 
 import json
-import os
 from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from nbformat import v4
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, WHEEL, with_install_cell
+from hyperplan_cours.book.build.execution import read_notebook
+from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, with_install_cell
+from hyperplan_cours.book.edition import read_edition
 from hyperplan_cours.book.markup import page_number
+from hyperplan_cours.book.notebooks.origin import stamp
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.site.exporting import after_pages
 
@@ -60,27 +63,24 @@ def dress_page(app: Sphinx, page: str, template: str, context: dict[str, Any], t
         button("repository", "Voir les sources", "fas fa-code", repository)
 
 
-def _address(app: Sphinx) -> str:
-    """L'adresse publique du site ; vide, c'est la page qui la déduira de la sienne."""
-    return app.config.html_baseurl or os.environ.get("HYPERPLAN_SITE", "")
-
-
-def name_the_wheel(app: Sphinx, docname: str, source: list[str]) -> None:
-    site = f"{_address(app).rstrip('/')}/" if _address(app) else UNKNOWN_SITE
-    source[0] = source[0].replace(f"{UNKNOWN_SITE}ROUE", site + WHEEL)
+def name_the_site(app: Sphinx, docname: str, source: list[str]) -> None:
+    """Écrit l'adresse du site ; à défaut, la page la déduira de la sienne."""
+    if UNKNOWN_SITE in source[0] and (site := read_edition(Path(app.srcdir)).site):
+        source[0] = source[0].replace(UNKNOWN_SITE, site)
 
 
 def write_extras(app: Sphinx, root: Path) -> None:
     """Écrit la page d'entrée, et les carnets que sert le bouton de téléchargement."""
-    site, exporter = Path(app.outdir), Exporter(root)
+    site, address = Path(app.outdir), read_edition(root).site or UNKNOWN_SITE
     redirect = REDIRECT.format(f"{app.config.root_doc}.html", escape(app.config.html_title))
     (site / "index.html").write_text(redirect, "utf-8")
     (site / "carnets").mkdir(exist_ok=True)
-    served = {path: path.read_text("utf-8") for path in site.glob("_downloads/*/*.ipynb")}
+    exporter = Exporter(root, links=False, site=address)
+    served = {path: stamp(read_notebook(path)) for path in site.glob("_downloads/*/*.ipynb")}
     for path in exporter.edition.notebooks:
         served[site / "carnets" / path.name] = exporter.notebook(path)
-    for path, bare in served.items():
-        text = with_install_cell(bare, _address(app))
+    for path, notebook in served.items():
+        text = v4.writes(with_install_cell(notebook, address)) + "\n"
         path.write_text(text, "utf-8")
         # Depuis file://, une page ne peut lire qu'un script : livre.js en refait un fichier.
         script = f"saveNotebook({json.dumps(path.name)}, {json.dumps(text)});\n"
@@ -89,7 +89,7 @@ def write_extras(app: Sphinx, root: Path) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", add_static_files)
-    app.connect("source-read", name_the_wheel)
+    app.connect("source-read", name_the_site)
     app.connect("html-page-context", dress_page, priority=900)
     after_pages(app, write_extras)
     app.add_css_file("livre.css", priority=900)

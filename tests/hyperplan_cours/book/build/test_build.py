@@ -46,7 +46,9 @@ def write(path, text, code="1 + 1", **metadata):
 
 @pytest.fixture
 def book(tmp_path, monkeypatch):
-    monkeypatch.setattr(builder, "write_wheel", lambda *_: None)  # voir test_install.py
+    monkeypatch.setattr(
+        builder, "write_wheels", lambda _, site: site.mkdir(parents=True)
+    )  # voir test_install.py
     root = tmp_path / "un livre d'été"
     (root / "chapters").mkdir(parents=True)
     for name in ("_config.yml", "chapters/references.bib"):

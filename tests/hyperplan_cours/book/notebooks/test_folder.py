@@ -7,14 +7,14 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
+from collections import Counter
 
 import nbformat
 import pytest
 from project import ROOT
 
-from hyperplan_cours.book.notebooks.folder import WELCOME
 from hyperplan_cours.book.notebooks.plain import Exporter
+from hyperplan_cours.book.notebooks.welcome import WELCOME
 from hyperplan_cours.book.sources import notebooks
 from hyperplan_cours.cli import main
 
@@ -59,20 +59,28 @@ def test_pages_without_code_open_as_notebooks_and_the_welcome_links_everything(f
         text = "\n".join(cell.source for cell in nbformat.read(folder / f"{name}.ipynb", 4).cells)
         assert len(text) > 1000 and not re.search(MYST, text, re.MULTILINE)
     contents = nbformat.read(folder / WELCOME, 4).cells[-1].source
-    others = {path.relative_to(folder).as_posix() for path in folder.rglob("*.*")} - {WELCOME}
+    others = {path.relative_to(folder).as_posix() for path in folder.rglob("*.ipynb")} - {WELCOME}
     assert set(re.findall(r"\]\((\S+)\)", contents)) == others
     assert "[5. La borne sur l'ensemble test]" in contents
 
 
-def test_an_interrupted_run_leaves_no_half_written_notebook(tmp_path, monkeypatch):
-    def interrupted(path, content):
-        with path.open("wb") as file:
-            file.write(content[:100])
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(Path, "write_bytes", interrupted)
-    assert main(["carnets", str(tmp_path)]) == 130
-    assert list(tmp_path.iterdir()) == []
+def test_every_link_has_a_text_and_leads_to_a_file_and_a_cell(folder):
+    pages = {path: nbformat.read(path, 4).cells for path in folder.rglob("*.ipynb")}
+    kinds = Counter()
+    for path, cells in pages.items():
+        text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        for words, address in re.findall(r"\[([^][$]*)\]\(((?!https?:)[^)]*)\)", text):
+            name, _, key = address.partition("#cell-id=")
+            target = (path.parent / name).resolve()
+            assert words and target.is_file(), (path.name, words, address)
+            kinds[target.suffix, bool(key)] += 1
+            if key:
+                (found,) = (cell.source for cell in pages[target] if cell.id == key)
+                if number := re.fullmatch(r"(?:théorème |lemme |exercice |\()(\w+\.\d+)\)?", words):
+                    assert re.search(rf"(\*\*\w+ |tag{{){number[1]}\b", found), (path.name, words)
+    assert kinds[".ipynb", True] > 250 and kinds[".py", False] > 20
+    quoted = sum(path.read_text("utf-8").count("](#source-") for path in notebooks(ROOT))
+    assert kinds[".py", False] == quoted
 
 
 def test_references_citations_and_formulas_are_translated():
@@ -80,24 +88,20 @@ def test_references_citations_and_formulas_are_translated():
         ":::{admonition} Gare\n:class: tip\nLe {prf:ref}`thm-borne-test` {cite:p}`clopper1934`, "
         "au [chapitre 5](#chap-borne-test) :\n\n$$\na\n= b\n$$\n:::"
     )
-    assert Exporter(ROOT).markdown(source).split("\n> \n") == [
+    assert re.sub(r"#cell-id=[\w-]+", "#", Exporter(ROOT).markdown(source)).split("\n> \n") == [
         "> **Gare**",
-        "> Le théorème 5.4 (Clopper et Pearson, 1934), au [chapitre 5](05-borne-test.ipynb) :",
+        "> Le [théorème 5.4](05-borne-test.ipynb#) (Clopper et Pearson, 1934), "
+        "au [chapitre 5](05-borne-test.ipynb) :",
         "> $$a = b$$",
     ]
 
 
-def test_running_again_restores_what_is_missing_and_overwrites_nothing(tmp_path, capsys):
-    main(["carnets", str(tmp_path)])
-    edited, lost = tmp_path / "devoirs/devoir-1.ipynb", tmp_path / "05-borne-test.ipynb"
-    edited.write_text("mon travail")
-    lost.unlink()
-    capsys.readouterr()
-    assert main(["carnets", str(tmp_path)]) == 0
-    report = capsys.readouterr().out
-    assert edited.read_text() == "mon travail" and lost.exists()
-    assert report.startswith("1 fichier") and re.findall(r"\S+\.ipynb", report) == [
-        "devoirs/devoir-1.ipynb"
+def test_a_notebook_that_travels_alone_links_to_the_site():
+    exporter = Exporter(ROOT, links=False, site="https://cours.example/")
+    text = exporter.markdown("{prf:ref}`thm-borne-test`, [le code](#source-risk)")
+    assert re.findall(r"\(https://cours.example/(.*?)\)", text) == [
+        "chapters/05-borne-test.html#thm-borne-test",
+        "source/risk.html",
     ]
 
 

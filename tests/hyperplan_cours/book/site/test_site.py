@@ -12,7 +12,7 @@ import pytest
 from project import ROOT
 
 from hyperplan_cours.book.build.pdf import defects
-from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, WHEEL
+from hyperplan_cours.book.build.wheel import UNKNOWN_SITE
 from hyperplan_cours.book.markup import page_number
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import notebooks
@@ -250,7 +250,7 @@ def test_a_chapter_can_be_used_on_a_phone(site, visit):
         page.locator(".btn-notebook").click()
     assert download.value.suggested_filename == "05-borne-test.ipynb"
     served = read(site / "carnets/05-borne-test.ipynb").replace(UNKNOWN_SITE, f"{site.as_uri()}/")
-    assert read(download.value.path()) == served and WHEEL in served
+    assert read(download.value.path()) == served and "hyperplan-0-py3" in served
 
     page.locator("button.secondary-toggle").click()
     page.locator("dialog[open]").get_by_role("link", name="À retenir").click()
@@ -280,7 +280,8 @@ def test_the_download_button_serves_plain_notebooks_and_no_master(site):
     assert len(handouts) == 5
     for path in handouts:
         installation, *cells = nbformat.read(path, 4).cells
-        assert WHEEL in installation.source and path.with_suffix(".ipynb.js").exists()
+        assert (site / re.search(r"hyperplan-\S+\.whl", installation.source)[0]).exists()
+        assert path.with_suffix(".ipynb.js").exists()
         original = nbformat.read(ROOT / "chapters/devoirs" / path.name, 4).cells
         assert cells == [cell for cell in original if cell.id != installation.id]
 

@@ -25,7 +25,8 @@ ASSETS = (FOLDER / "lab.css", *sorted(FOLDER.glob("js/*")))  # seul un navigateu
 RENDER = """
 export default { render({ model, el }) {
   const root = el.appendChild(element("div", "lab"));
-  root.dataset.lmSuppressShortcuts = "true";
+  // JupyterLab lie ses raccourcis à l'élément qui a le focus : c'est à lui de les refuser.
+  root.addEventListener("focusin", ({ target }) => (target.dataset.lmSuppressShortcuts = "true"));
   let timer;
   mount(root, model.get("settings"), (state) => {
     clearTimeout(timer);

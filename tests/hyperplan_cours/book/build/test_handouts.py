@@ -1,0 +1,53 @@
+"""Les devoirs d'une édition. ``tests/test_term.py`` les suit jusque chez l'étudiant."""
+
+import shutil
+
+import nbformat
+import pytest
+from project import ROOT
+
+from hyperplan_cours.book.build import handouts
+from hyperplan_cours.book.build.handouts import refuse_masters, replace_handouts
+
+
+@pytest.fixture
+def root(tmp_path):
+    shutil.copytree(ROOT / "chapters/devoirs", tmp_path / "livre/chapters/devoirs")
+    return tmp_path / "livre"
+
+
+def published(root):
+    page = (root / "chapters/devoirs/index.md").read_text("utf-8")
+    rows = [line for line in page.split("\n") if "{download}" in line]
+    return sorted(path.stem for path in root.glob("chapters/devoirs/*.ipynb")), rows, page
+
+
+def test_only_the_teachers_handouts_are_listed(root, tmp_path, monkeypatch):
+    _, stock, _ = published(root)
+    own = nbformat.read(ROOT / "chapters/devoirs/devoir-2.ipynb", 4)
+    own.cells[0].source = "# TP 1 | `a < b`"
+    nbformat.write(own, tmp_path / "tp1.ipynb")
+    drawn = [ROOT / "chapters/devoirs/devoir-3.ipynb", tmp_path / "tp1.ipynb"]
+    monkeypatch.setattr(handouts, "_draw", lambda *_: drawn)
+    replace_handouts(root, tmp_path, tmp_path)
+    names, (same, new), _ = published(root)
+    assert names == ["devoir-3", "projet-depart", "tp1"] and same == stock[2]
+    assert new.split() == "| {download}`TP 1 a b <tp1.ipynb>` | | | |".split()  # noqa: SIM905
+    refuse_masters(root)
+
+
+def test_an_empty_folder_publishes_none_and_a_missing_one_is_named(root, tmp_path):
+    with pytest.raises(ValueError, match="absent.*introuvable"):
+        replace_handouts(root, tmp_path / "absent", tmp_path)
+    assert replace_handouts(root, tmp_path, tmp_path) == []
+    names, rows, page = published(root)
+    assert names == ["projet-depart"] and rows == [] and "Aucun énoncé" in page
+
+
+@pytest.mark.parametrize("markers", ["BEGIN ", ""], ids=["avec balises", "sans"])
+def test_a_master_left_among_the_chapters_stops_the_build(root, markers):
+    master = (ROOT / "assignments/devoir-1.ipynb").read_text("utf-8").replace("BEGIN ", markers)
+    (root / "chapters/prive").mkdir()
+    (root / "chapters/prive/ancien.ipynb.bak").write_text(master, "utf-8")
+    with pytest.raises(ValueError, match="ancien.ipynb.bak » est un corrigé"):
+        refuse_masters(root)

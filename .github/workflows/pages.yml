@@ -26,7 +26,9 @@ jobs:
           python-version: "3.12"
       - id: pages
         uses: actions/configure-pages@v6
-      - run: bash .ci/run
+      - run: |
+          bash .ci/run
+          if [ -d corriges ]; then .venv/bin/hyperplan livre --corriges corriges; fi
         env:
           HYPERPLAN_SITE: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v5

@@ -97,6 +97,7 @@ class Student:
             "USERPROFILE": str(home),
             "BROWSER": "true",
             "UV_CACHE_DIR": run(UV, "cache", "dir", cwd=home).strip(),
+            "JUPYTER_RUNTIME_DIR": str(home / "serveurs"),
             "UV_TOOL_DIR": str(home / "outils"),
             "PATH": os.pathsep.join([str(Path(UV).parent), os.defpath]),
         }
@@ -120,7 +121,9 @@ class Student:
                     url = f"http://127.0.0.1:{port}/api/contents?token=essai"
                     listing = json.load(urllib.request.urlopen(url, timeout=30))
             assert listing, terminal.read_text("utf-8")
-            self.python = shell.children(recursive=True)[-1].cmdline()[0]
+            (running,) = self.home.glob("serveurs/jpserver-*.json")
+            self.python = psutil.Process(json.loads(running.read_bytes())["pid"]).cmdline()[0]
+            running.unlink()
         finally:
             with suppress(psutil.Error):
                 for process in [*shell.children(recursive=True), shell]:

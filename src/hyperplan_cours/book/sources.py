@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
+LIBRARY = PACKAGE.with_name("hyperplan")
 SOURCES = ("_config.yml", "_toc.yml", "chapters")
 
 

@@ -14,15 +14,17 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from hyperplan.viz.lab import ASSETS
-from hyperplan.viz.live import STATIC_VARIABLE
 from hyperplan_cours.book.build.execution import execute_all, read_notebook
 from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.notebooks.plain import Exporter
-from hyperplan_cours.book.sources import PACKAGE
+from hyperplan_cours.book.sources import LIBRARY, PACKAGE
 
 # Ce qu'un chapitre peut exécuter : la bibliothèque, et la commande « hyperplan certifier ».
-EXECUTED = (PACKAGE.with_name("hyperplan"), PACKAGE / "cli.py", PACKAGE / "certifier")
+EXECUTED = (LIBRARY, PACKAGE / "cli.py", PACKAGE / "certifier")
+
+
+def _is_lab_asset(path: Path) -> bool:
+    return path.suffix in (".css", ".js") and path.is_relative_to(LIBRARY / "viz" / "lab")
 
 
 def environment_digest(places: Iterable[Path], *texts: str) -> str:
@@ -31,7 +33,7 @@ def environment_digest(places: Iterable[Path], *texts: str) -> str:
     digest = hashlib.sha256(repr((sys.version, versions, *texts)).encode())
     for place in places:
         for path in sorted([place, *place.rglob("*")]):
-            if path.is_file() and "__pycache__" not in path.parts and path not in ASSETS:
+            if path.is_file() and "__pycache__" not in path.parts and not _is_lab_asset(path):
                 digest.update(path.name.encode() + path.read_bytes())
     return digest.hexdigest()
 
@@ -60,7 +62,7 @@ def stage(root: Path, work: Path, chosen: Sequence[Path]) -> list[Path]:
     edition = read_edition(root)
     known = {path: _recall(path, runs) for path in edition.notebooks}
     outdated = [path for path, run in known.items() if not run or run.metadata.library != library]
-    for path, run in execute_all(chosen or outdated, **{STATIC_VARIABLE: "1"}):
+    for path, run in execute_all(chosen or outdated, HYPERPLAN_STATIC="1"):
         run.metadata["library"], known[path] = library, run
         nbformat.write(run, runs / path.name)
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from hyperplan_cours.book.build.execution import read_notebook
-from hyperplan_cours.book.notebooks.links import LIBRARY, LISTINGS
+from hyperplan_cours.book.notebooks.links import LISTINGS
 from hyperplan_cours.book.notebooks.origin import fingerprint, stamp
 from hyperplan_cours.book.notebooks.plain import Exporter
+from hyperplan_cours.book.sources import LIBRARY
 
 FOOTER = "\n# Une copie à lire : la modifier ne change pas la bibliothèque. Empreinte : "
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hyperplan_cours.book.edition import Edition
-from hyperplan_cours.book.sources import PACKAGE
+from hyperplan_cours.book.sources import LIBRARY
 
-LIBRARY, LISTINGS = PACKAGE.with_name("hyperplan"), "code-source"
+LISTINGS = "code-source"
 # Les pages sans code deviennent des carnets : JupyterLab ouvrirait un fichier .md tel quel.
 PAGES = ("annexe-b-notations", "annexe-c-diapositives", "projet", "projet-rapport")
 

@@ -107,7 +107,7 @@ def test_a_lab_reports_to_python_and_a_reopened_notebook_shows_a_still(jupyterla
             break
     assert page.get_by_text("81 exemples lus").is_visible()
 
-    slider = page.locator(".lab input[type=range]:visible").last
+    slider = page.locator(".lab input[type=range]:visible:enabled").first
     start = int(slider.input_value())
     slider.focus()
     for key, expected in ("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1):

@@ -12,23 +12,35 @@ from hyperplan_cours.book.build.pdf import check_tex
 from hyperplan_cours.book.edition import Edition, read_edition
 from hyperplan_cours.book.markup import page_number
 from hyperplan_cours.book.notebooks.plain import Exporter
-from hyperplan_cours.book.sources import book_root
-from hyperplan_cours.problems import moodle
+from hyperplan_cours.book.sources import PACKAGE, book_root
+from hyperplan_cours.problems import moodle, papers, printing, quizzes
 from hyperplan_cours.problems.bank import BANK
-from hyperplan_cours.problems.papers import choose, private
-from hyperplan_cours.problems.printing import print_paper
+from hyperplan_cours.problems.model import PencilProblem, ProblemKind
+from hyperplan_cours.problems.private import read_bank
 
 MAX_VERSIONS = len(ascii_uppercase)
+MINUTES = 90
+SLACK = 5  # un sujet à qui il manque moins de minutes que cela remplit sa durée
+CONFLICTS = {
+    "devoir": ("catalogue", "problemes", "chapitres", "banque", "moodle", "avec_blancs"),
+    "problemes": ("chapitres",),
+    "catalogue": ("moodle", "sortie"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--sortie", type=Path, required=True, metavar="DOSSIER", help="rien n'y est jamais écrasé")
+    add("--sortie", type=Path, metavar="DOSSIER", help="rien n'y est jamais écrasé")
+    add("--catalogue", action="store_true", help="énumère les problèmes, sans rien écrire")
     add("--chapitres", metavar="LISTE", help="par exemple 5,9-12 (par défaut, tous)")
+    add("--problemes", nargs="+", metavar="NOMS", help="ceux-ci, dans cet ordre : a,b,c")
+    add("--banque", type=Path, metavar="DOSSIER", help="vos problèmes, un par fichier .md ou .py")
+    add("--devoir", type=int, metavar="N", help="un contrôle de dix minutes sur ce devoir")
+    add("--avec-blancs", action="store_true", help="admet les problèmes des examens blancs")
     add("--versions", type=int, default=1, metavar="N", help="mêmes problèmes, autres nombres")
     add("--graine", metavar="TEXTE", help="la même redonne les mêmes sujets ; gardez-la secrète")
-    add("--duree", type=int, default=90, metavar="MINUTES", help="à remplir (par défaut, 90)")
-    add("--titre", default="Examen", metavar="TEXTE", help="par exemple « Travaux dirigés 3 »")
+    add("--duree", type=int, metavar="MINUTES", help=f"à remplir (par défaut, {MINUTES})")
+    add("--titre", metavar="TEXTE", help="par exemple « Travaux dirigés 3 »")
     add("--cours", metavar="NOM", help="le nom du cours (par défaut, celui de _config.yml)")
     add("--moodle", action="store_true", help="écrit une banque XML Moodle au lieu des PDF")
 
@@ -54,61 +66,135 @@ def read_chapters(text: str, known: list[int]) -> list[int]:
     return sorted(chosen)
 
 
+def _check(args: argparse.Namespace) -> None:
+    given = {name for name, value in vars(args).items() if value is not None and value is not False}
+    for name in given & CONFLICTS.keys():
+        for other in given.intersection(CONFLICTS[name]):
+            raise ValueError(f"--{name} ne se combine pas avec --{other.replace('_', '-')}.")
+    if not args.catalogue and args.sortie is None:
+        raise ValueError("Il manque --sortie, le dossier où écrire.")
+    if not 1 <= args.versions <= MAX_VERSIONS:
+        raise ValueError(f"--versions doit être entre 1 et {MAX_VERSIONS}.")
+    if args.duree is not None and args.duree < 1:
+        raise ValueError("--duree doit être d'au moins une minute.")
+    published = [PACKAGE.parent / "hyperplan", PACKAGE]
+    published += [book_root() / name for name in ("chapters", "diapos", "_build/html")]
+    for folder in filter(None, (args.banque, args.sortie)):
+        if any(folder.resolve().is_relative_to(place.resolve()) for place in published):
+            raise ValueError(
+                f"« {folder} » serait publié avec le site : prenez un dossier ailleurs."
+            )
+
+
+def _catalogue(kinds: list[ProblemKind]) -> None:
+    width = max((len(kind.name) for kind in kinds), default=0)
+    print(f"{'nom':{width}}  chap.  min  {'genre':21}  titre")
+    for kind in kinds:
+        notes = ["long" if kind.long else "court"] + ["privé"] * kind.private
+        notes += [f"examen blanc {name}" for name in [papers.mock_of(kind)] if name]
+        nature = ", ".join(notes)
+        print(f"{kind.name:{width}}  {kind.chapter:5}  {kind.minutes:3}  {nature:21}  {kind.title}")
+
+
+def _variants(kind: ProblemKind, args: argparse.Namespace) -> list[PencilProblem]:
+    found = papers.private(kind, args.graine, args.versions)
+    if not found:
+        print(f"« {kind.name} » est sur le site, avec les mêmes nombres.")
+    elif len(found) < args.versions:
+        print(f"« {kind.name} » n'a que {len(found)} variante(s) : des versions se répètent.")
+    return found or papers.distinct(kind, args.graine, args.versions)
+
+
 def _questions(
-    edition: Edition, chapters: list[int], args: argparse.Namespace
+    edition: Edition, chapters: list[int], kinds: list[ProblemKind], args: argparse.Namespace
 ) -> Iterator[Element]:
     exporter = Exporter(book_root(), links=False)
     for path in edition.chapters:
-        if (chapter := int(page_number(path.stem))) not in chapters:
+        if (chapter := int(page_number(path.stem))) in chapters and not args.problemes:
+            yield moodle.category(args.cours, f"Chapitre {chapter}", "Quiz")
+            for rank, quiz in enumerate(exporter.quizzes(path), 1):
+                yield moodle.multiple_choice(f"Quiz {chapter}.{rank}", quiz)
+    for kind in kinds:
+        if kind.long or all(part.answer is None for part in kind.draw(0).parts):
+            if kind.private or args.problemes:
+                print(f"« {kind.name} » se corrige à la main : il n'est pas dans la banque Moodle.")
             continue
-        yield moodle.category(args.cours, f"Chapitre {chapter}", "Quiz")
-        for rank, quiz in enumerate(exporter.quizzes(path), 1):
-            yield moodle.multiple_choice(f"Quiz {chapter}.{rank}", quiz)
-        for kind in (kind for kind in BANK if kind.chapter == chapter):
-            yield moodle.category(args.cours, f"Chapitre {chapter}", kind.title)
-            for rank, problem in enumerate(private(kind, args.graine, args.versions)):
-                yield moodle.cloze(f"{kind.title} ({ascii_uppercase[rank]})", problem)
+        yield moodle.category(args.cours, f"Chapitre {kind.chapter}", kind.title)
+        for letter, problem in zip(ascii_uppercase, _variants(kind, args), strict=False):
+            yield moodle.cloze(f"{kind.title} ({letter})", problem)
 
 
-def _claim(folder: Path, names: list[str]) -> list[Path]:
+def _refuse_existing(folder: Path, names: list[str]) -> None:
     if taken := [name for name in names if (folder / name).exists()]:
         raise ValueError(f"« {folder / taken[0]} » existe déjà : choisissez un autre dossier.")
-    folder.mkdir(parents=True, exist_ok=True)
-    return [folder / name for name in names]
 
 
-def _print(chapters: list[int], args: argparse.Namespace) -> None:
-    available = sorted({kind.chapter for kind in BANK})
-    if not set(chapters) & set(available):
-        listed = ", ".join(map(str, available))
-        raise ValueError(f"La banque n'a de problèmes que pour les chapitres {listed}.")
-    if not (kinds := choose(chapters, args.duree, args.graine)):
-        raise ValueError(f"Aucun problème ne tient en {args.duree} minutes : augmentez --duree.")
-    check_tex()
-    drawn = [private(kind, args.graine, args.versions) for kind in kinds]
-    letters = ascii_uppercase[: args.versions]
-    files = _claim(args.sortie, [f"{n}-{v}.pdf" for v in letters for n in ("sujet", "corrige")])
-    for rank, letter in enumerate(letters):
-        paper = [(kind, variants[rank]) for kind, variants in zip(kinds, drawn, strict=True)]
-        heading = args.titre + f" · version {letter}" * (args.versions > 1)
-        print_paper(paper, args.cours, heading, *files[2 * rank : 2 * rank + 2])
-        print(*files[2 * rank : 2 * rank + 2], sep="\n", flush=True)
-    print(f"{len(kinds)} problème(s), pour {sum(kind.minutes for kind in kinds)} minutes.")
+def _fill(
+    pool: list[ProblemKind], chapters: list[int], args: argparse.Namespace
+) -> list[ProblemKind]:
+    minutes = args.duree or MINUTES
+    pool = [kind for kind in pool if args.avec_blancs or not papers.mock_of(kind)]
+    if not (kinds := papers.choose(pool, minutes, args.graine)):
+        raise ValueError(f"Aucun problème ne tient en {minutes} minutes : augmentez --duree.")
+    if (total := sum(kind.minutes for kind in kinds)) + SLACK < minutes:
+        more = "des chapitres ou --banque" + ", ou encore --avec-blancs" * (not args.avec_blancs)
+        print(f"Le sujet ne remplit que {total} minutes sur {minutes} : ajoutez {more}.")
+        minutes = total
     if args.chapitres and (left := sorted(set(chapters) - {kind.chapter for kind in kinds})):
         print(f"Chapitres sans problème dans ce sujet : {', '.join(map(str, left))}.")
+    args.duree = minutes
+    return kinds
+
+
+def _print(kinds: list[ProblemKind], args: argparse.Namespace) -> None:
+    check_tex()
+    total, drawn = sum(kind.minutes for kind in kinds), [_variants(kind, args) for kind in kinds]
+    versions = {
+        letter: [(kind, found[rank % len(found)]) for kind, found in zip(kinds, drawn, strict=True)]
+        for rank, letter in enumerate(ascii_uppercase[: args.versions])
+    }
+    listed = f"--problemes {','.join(kind.name for kind in kinds)}"
+    origin = f"--devoir {args.devoir}" if args.devoir else listed
+    common = (args.duree or total, f"Tiré par {origin} --graine {args.graine}")
+    if args.devoir:
+        title = args.titre or f"Contrôle du devoir {args.devoir}"
+        cover = printing.Cover(args.cours, title, *common, quizzes.INSTRUCTIONS, quizzes.ROOM)
+    else:
+        cover = printing.Cover(args.cours, args.titre or "Examen", *common)
+    files = printing.sources(versions, cover)
+    pdfs = {name.replace(".tex", ".pdf"): name for name in files if name.endswith(".tex")}
+    _refuse_existing(args.sortie, [*pdfs, *files])
+    files |= {pdf: printing.typeset(source, files) for pdf, source in pdfs.items()}
+    printing.write(files, args.sortie)
+    print(*(f"{args.sortie / pdf} et {source}" for pdf, source in pdfs.items()), sep="\n")
+    print(f"{len(kinds)} problème(s), pour {total} minutes : {origin}")
 
 
 def run(args: argparse.Namespace) -> None:
-    if not 1 <= args.versions <= MAX_VERSIONS:
-        raise ValueError(f"--versions doit être entre 1 et {MAX_VERSIONS}.")
+    _check(args)
     edition = read_edition(book_root())
     known = [int(page_number(path.stem)) for path in edition.chapters]
     chapters = known if args.chapitres is None else read_chapters(args.chapitres, known)
     args.graine, args.cours = args.graine or secrets.token_hex(4), args.cours or edition.title
-    if args.moodle:
-        (file,) = _claim(args.sortie, ["banque-moodle.xml"])
-        file.write_bytes(moodle.document(_questions(edition, chapters, args)))
-        print(f"{file} : à importer dans la banque de questions, au format XML Moodle.")
+    own = read_bank(args.banque, range(1, BANK[-1].chapter + 1)) if args.banque else []
+    bank = sorted(BANK + own, key=lambda kind: kind.chapter)
+    if args.devoir is not None:
+        kinds = quizzes.quiz(args.devoir)
+    elif args.problemes:
+        kinds = papers.named(re.findall(r"[^,;\s]+", " ".join(args.problemes)) or [""], bank)
     else:
-        _print(chapters, args)
+        kinds = [kind for kind in bank if kind.chapter in chapters]
+    if args.catalogue:
+        return _catalogue(kinds)
+    if args.moodle:
+        _refuse_existing(args.sortie, [name := "banque-moodle.xml"])
+        document = moodle.document(_questions(edition, chapters, kinds, args))
+        printing.write({name: document}, args.sortie)
+        print(
+            f"{args.sortie / name} : à importer dans la banque de questions, au format XML Moodle."
+        )
+    else:
+        for kind in filter(papers.mock_of, kinds if args.problemes else []):
+            print(f"« {kind.name} » est dans un examen blanc, avec son corrigé.")
+        _print(kinds if args.problemes or args.devoir else _fill(kinds, chapters, args), args)
     print(f"Graine, pour refaire les mêmes : {args.graine}")

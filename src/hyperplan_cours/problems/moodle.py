@@ -7,6 +7,7 @@ rédigées, que Moodle ne saurait pas noter, n'y figurent pas.
 
 import base64
 from collections.abc import Iterable
+from math import ceil
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hyperplan_cours.book.notebooks.plain import QuizText
@@ -45,7 +46,7 @@ def cloze(name: str, problem: PencilProblem) -> Element:
         body += f'<p><img src="@@PLUGINFILE@@/figure.png" alt="{FIGURE_TEXT}"></p>'
     numeric = [part for part in problem.parts if part.answer is not None]
     for part in numeric:
-        gap = f"{{{part.points}:NUMERICAL:={float(part.answer):z.6f}:{part.tolerance:.3f}}}"
+        gap = f"{{{ceil(part.points)}:NUMERICAL:={float(part.answer):z.6f}:{part.tolerance:.3f}}}"
         body += f"{html(part.text)}<p>{gap}</p>"
     body += "<p>Répondez par un nombre décimal, arrondi au besoin à trois décimales.</p>"
     _text(question, "name", name)

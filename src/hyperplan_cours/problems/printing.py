@@ -1,70 +1,83 @@
-"""Un sujet et son corrigé, composés par XeLaTeX."""
+"""Un sujet et son corrigé : leurs sources LaTeX, puis leurs PDF."""
 
 import re
-import shutil
 import tempfile
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from sphinx.util import texescape
+from jinja2 import Environment, StrictUndefined
 
 from hyperplan_cours.book.build.pdf import compile_pdf
-from hyperplan_cours.book.markup import french_spacing
+from hyperplan_cours.problems.latex import figure, latex, plain
+from hyperplan_cours.problems.model import MARK
 from hyperplan_cours.problems.papers import Paper
-from hyperplan_cours.problems.rendering import INSTRUCTIONS, picture, points
+from hyperplan_cours.problems.rendering import INSTRUCTIONS, picture
 
-PREAMBLE = r"""\documentclass[11pt,a4paper]{article}
-\usepackage[margin=2.2cm]{geometry}
-\usepackage{fontspec,amsmath,amssymb,graphicx,needspace,xcolor}
-\setlength{\parindent}{0pt}\setlength{\parskip}{5pt}\raggedright\frenchspacing
-\renewcommand{\labelenumi}{\alph{enumi})} \newcommand{\sphinxhyphen}[1]{-{}}
-\begin{document}
-"""
+TEMPLATE = Path(__file__).with_name("paper.tex")
 
 
-def _plain(text: str) -> str:
-    texescape.init()
-    return texescape.escape(french_spacing(text), "xelatex").replace("\u00a0", "~")
+@dataclass(frozen=True)
+class Cover:
+    """Ce que toutes les versions d'un sujet ont en commun."""
+
+    course: str
+    title: str
+    minutes: int
+    origin: str = ""  # de quoi le refaire ; n'est écrit que dans la source du corrigé
+    instructions: str = INSTRUCTIONS
+    room: float = 0  # les centimètres laissés pour répondre, par point
 
 
-def _latex(text: str) -> str:
-    """Protège la prose, et laisse les formules telles quelles."""
-    pieces = re.split(r"(\$\$.+?\$\$|\$.+?\$)", text.replace("\n\n", " "))
-    return "".join(piece if piece.startswith("$") else _plain(piece) for piece in pieces)
+def sources(versions: dict[str, Paper], cover: Cover) -> dict[str, bytes]:
+    """Les .tex de chaque version, et leurs figures. Un sujet ne contient aucune solution."""
+    images: dict[str, bytes] = {}
+    drawn: dict[int, str] = {}
+    jinja = Environment("<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True)
+    jinja.undefined = StrictUndefined
+    jinja.filters |= {
+        "plain": plain,
+        "latex": cache(lambda text: latex(text, images)),
+        "drawn": lambda sketch: drawn[id(sketch)],
+        "number": lambda value: f"{value:g}".replace(".", ","),
+        "marked": lambda text: MARK.sub(lambda mark: rf"\bareme{{{mark[0][1:-1]}}}", text),
+    }
+    template, files = jinja.from_string(TEMPLATE.read_text("utf-8")), {}
+    for letter, paper in versions.items():
+        for sketch in (problem.sketch for _, problem in paper if problem.sketch):
+            drawn[id(sketch)] = figure(picture(sketch, "pdf"), ".pdf", images)
+        for name in f"sujet-{letter}", f"corrige-{letter}":
+            files[f"{name}.tex"] = template.render(
+                name=name,
+                key=name.startswith("corrige"),
+                paper=paper,
+                course=plain(cover.course),
+                heading=plain(cover.title + f" · version {letter}" * (len(versions) > 1)),
+                minutes=cover.minutes,
+                origin=" ".join(cover.origin.split()),
+                instructions=plain(cover.instructions),
+                room=cover.room,
+            ).encode()
+    return files | images
 
 
-def _document(paper: Paper, course: str, heading: str, answers: bool) -> str:
-    minutes, total = sum(kind.minutes for kind, _ in paper), sum(p.points for _, p in paper)
-    blank = r"Nom~: \hrulefill\quad Matricule~: \rule{4cm}{.4pt}"
-    lines = [
-        rf"{{\large {_plain(course)}}}\par{{\LARGE\bfseries {_plain(heading)}\par}}\medskip",
-        r"\textbf{Corrigé et barème.}" if answers else blank,
-        _plain(f"Durée prévue : {minutes} minutes. Total : {points(total)}. {INSTRUCTIONS}"),
-    ]
-    for number, (kind, problem) in enumerate(paper, 1):
-        title = _plain(f"Problème {number}. {kind.title}")
-        worth = f"{points(problem.points)}, {kind.minutes} min"
-        lines += [
-            rf"\Needspace*{{{22 if problem.sketch else 11}\baselineskip}}",
-            rf"\subsection*{{{title}\hfill\mdseries\small {worth}}}",
-            _latex(problem.statement),
-            rf"\centerline{{\includegraphics[scale=.8]{{{number}.pdf}}}}" if problem.sketch else "",
-            r"\begin{enumerate}",
-        ]
-        for part in problem.parts:
-            lines.append(rf"\item {_latex(part.text)} \mbox{{\small({points(part.points)})}}")
-            lines += [rf"{{\color[RGB]{{0,70,110}}{_latex(part.solution)}\par}}"] * answers
-        lines.append(r"\end{enumerate}")
-    return PREAMBLE + "\n\n".join(lines) + "\n\\end{document}\n"
+def write(files: dict[str, bytes], folder: Path) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
-def print_paper(paper: Paper, course: str, heading: str, subject: Path, answers: Path) -> None:
-    """Écrit le sujet et, à part, son corrigé."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        for number, (_, problem) in enumerate(paper, 1):
-            if problem.sketch:
-                (folder / f"{number}.pdf").write_bytes(picture(problem.sketch, "pdf"))
-        for target in (subject, answers):
-            source = _document(paper, course, heading, target == answers)
-            (folder / "livre.tex").write_text(source, "utf-8")
-            shutil.copyfile(compile_pdf(folder), target)
+def typeset(name: str, files: dict[str, bytes]) -> bytes:
+    """Compile la source ``name``, à l'écart ; une faute de LaTeX est rapportée à son problème."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(files | {"livre.tex": files[name]}, Path(folder))
+        try:
+            return compile_pdf(Path(folder)).read_bytes()
+        except ValueError as error:
+            cause = str(error).partition("\n")[2]
+            if found := re.search(r"(?s)^!.*?^l\.(\d+).*?\n.*?$", cause, re.MULTILINE):
+                above = files[name].decode().split("\n")[: int(found[1])]
+                for line in (line for line in reversed(above) if line.startswith("% -----")):
+                    culprit = line.split()[-1]
+                    raise ValueError(f"TeX bute sur « {culprit} ».\n{found[0]}") from error
+            raise ValueError(f"TeX a échoué.\n{cause}") from error

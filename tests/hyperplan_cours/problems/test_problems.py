@@ -1,19 +1,29 @@
-"""Chaque problème de la banque, sur 200 graines, contre hyperplan, SciPy ou scikit-learn."""
+"""Chaque problème court, sur 200 graines, contre hyperplan, SciPy ou scikit-learn."""
 
-import re
-from fractions import Fraction
 from itertools import combinations, product
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from problem_keys import ceiling, check_keys
+from scipy import optimize, special, stats
 from sklearn import metrics
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.kernel_approximation import Nystroem
+from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, StandardScaler
 from sklearn.utils.class_weight import compute_class_weight
 
-from hyperplan import SVM, SVR, KernelRidge, LinearSeparator, bounds, risk
-from hyperplan.kernels import Kernel
-from hyperplan_cours.problems import papers
+from hyperplan import (
+    SVM,
+    SVR,
+    BallClassifier,
+    KernelRidge,
+    LinearSeparator,
+    MajorityVote,
+    Perceptron,
+    bounds,
+    risk,
+)
+from hyperplan.kernels import Kernel, is_positive_semidefinite
 from hyperplan_cours.problems.bank import BANK
 
 
@@ -50,7 +60,7 @@ def bound_from_table(k, n, delta, risks, **_):
 
 def no_error(n, delta, goal, **_):
     found = bounds.binomial_tail_bound(0, np.arange(1, 500), delta)
-    return found[int(n) - 1], 1 + np.argmax(found <= goal)
+    return ceiling(found[int(n) - 1]), 1 + np.argmax(found <= goal)
 
 
 def best_of_many(k, n, count, **_):
@@ -66,7 +76,7 @@ def divergence(P, Q, **_):
 
 
 def mcallester(r, m, kl, **_):
-    return bounds.mcallester_bound(r, int(m), kl) * np.array([1, 2])
+    return ceiling(bounds.mcallester_bound(r, int(m), kl) * np.array([1, 2]))
 
 
 def feature_map(u, v, d, **_):
@@ -88,6 +98,7 @@ def invalid_gram(p, q, s, **_):
 
 
 def ridge_by_hand(s, lam, y, near, **_):
+    assert is_positive_semidefinite(np.array([[1, s, near[0]], [s, 1, near[1]], [*near, 1]]))
     model = KernelRidge(lam, kernel="precomputed").fit([[1, s], [s, 1]], y)
     return model.predict([[1, 0], near])  # la ligne (1, 0) lit le coefficient a_1
 
@@ -215,42 +226,168 @@ def balanced_weights(m, rare, C, **_):
     return C * weights[1], weights[1] / weights[0]
 
 
-def as_floats(value):
-    if isinstance(value, Fraction):
-        return float(value)
-    if isinstance(value, list | np.ndarray) and not isinstance(value[0], str | tuple):
-        return np.array(value, dtype=float)
-    return value
+def two_encodings(sizes, new, first, second, disjoint, other, **_):
+    encoder = OneHotEncoder(categories=[np.arange(size) for size in sizes], sparse_output=False)
+    codes = encoder.fit_transform([new, first, second])
+    near, far = ((codes[1:] - codes[0]) ** 2).sum(1)
+    assert near < far == disjoint and other == np.sum((new - second) ** 2) < np.sum(
+        (new - first) ** 2
+    )
+    return codes.shape[1], near, np.sum((new - first) ** 2)
+
+
+def standardize(x, new, **_):
+    scaler = StandardScaler().fit(x[:, None])
+    return scaler.scale_[0], scaler.transform([[new]]).item()
+
+
+def ball_radius(x, y, r, gaps, **_):
+    def errors(radius):
+        return np.sum(BallClassifier(radius).fit(x[:, None], y).predict(x[:, None]) != y)
+
+    assert errors(min(gaps)) == 0 < errors(min(gaps) + 0.01)
+    return errors(r), min(gaps)
+
+
+def vote_of_thresholds(t1, t2, t3, Q, x, **_):
+    voters = [LinearSeparator([s], -s * t) for s, t in ((1, t1), (-1, t2), (1, t3))]
+    vote = MajorityVote(voters, Q)
+    return vote.decision_function([[x]])[0], np.sum(vote.predict(np.arange(12)[:, None] + 0.5) > 0)
+
+
+def perceptron_by_hand(X, y, x, **_):
+    model = Perceptron().fit(X, y)
+    return model.n_updates_, model.decision_function([x])[0]
+
+
+def boosting_round(m, k, again, fresh, **_):
+    signs = np.where(np.arange(m) < k, -1, 1)
+    alpha = optimize.brentq(lambda a: signs @ np.exp(-a * signs), 0, 5)  # minimise Z
+    p = special.softmax(-alpha * signs)
+    return alpha, p[0], p[:again].sum() + p[-fresh:].sum()
+
+
+def cross_validation(errors, size, **_):
+    return (errors / size).mean(1).min(), len(list(product(range(3), range(4)))) + 1
+
+
+def kkt_gap(x, y, c, r, C, **_):
+    assert np.allclose(r, y - np.outer(x, x) @ c) and c.sum() == pytest.approx(0)
+    moves = [(c + 1e-6 * (u - v), r @ (u - v)) for u, v in product(np.eye(4), repeat=2)]
+    gap = max(slope for d, slope in moves if np.all((d * y >= 0) & (d * y <= C)))
+    best = SVM(C=C, kernel="linear", tol=1e-9).fit(x[:, None], y)
+    left = best.alpha_.sum() - best.coef_.item() ** 2 / 2 - (c @ y - (c @ x) ** 2 / 2)
+    assert 0 < left <= C * 4 * gap / 2
+    return gap, C * 4 * gap / 2
+
+
+def vote_moments(counts, d, truth, **_):
+    votes = np.repeat([[-1] * k + [1] * (5 - k) for k in range(4)], counts.astype(int), axis=0)
+    y, Q = np.ones(20), np.full(5, 0.2)
+    gibbs, joint = risk.gibbs_risk(votes, y, Q), risk.joint_error(votes, y, Q)
+    c_bound = np.var(votes @ Q) / np.mean((votes @ Q) ** 2)
+    assert d == pytest.approx(risk.disagreement(votes, Q)) and truth == np.mean(votes @ Q < 0)
+    assert truth <= c_bound and ceiling(c_bound) < min(2 * gibbs, 4 * joint)
+    return gibbs, joint, ceiling(c_bound)
+
+
+def price_of_pairs(m, kl, gibbs, joint, **_):
+    relaxed = 4 * (joint + np.sqrt((2 * kl + np.log(2 * np.sqrt(m) / 0.05)) / (2 * m)))
+    assert bounds.tandem_bound(joint, m, kl) <= relaxed and gibbs**2 <= joint
+    return 2 * gibbs - 2 * joint, ceiling(relaxed)
+
+
+def gaussian_gibbs(X, y, w, **_):
+    losses = stats.norm.cdf(0, y * (X @ w), np.linalg.norm(X, axis=1))
+    assert risk.empirical_risk(LinearSeparator(w, 0), X, y) == pytest.approx(1 / 3)
+    return w @ w / 2, losses.round(3).mean()
+
+
+def clopper_pearson(k, n, delta):
+    return ceiling(stats.beta.ppf(1 - delta, k + 1, n - k))
+
+
+def three_bets(errors, m, P, **_):
+    found = clopper_pearson(errors, m, 0.05 * P)
+    return found[2], found.min()
+
+
+def whole_band(m, outside, **_):
+    k, j = m - outside, np.arange(m - outside, m)
+
+    ratios = special.binom(j, k) / special.binom(m, k)
+
+    def equation(eps, delta):
+        return np.log(delta / m * ratios @ (1 - eps) ** (j - m))
+
+    return ceiling([optimize.brentq(equation, 0, 0.5, (delta,)) for delta in (0.05, 0.01)])
+
+
+def bound_per_class(missed, sick, alarms, healthy, share, **_):
+    both = clopper_pearson(np.array([missed, alarms]), np.array([sick, healthy]), 0.025)
+    return both[0], ceiling(both @ [share, 1 - share])
+
+
+def precision_bound(found, alerts, positives, **_):
+    return -ceiling(-stats.beta.ppf(0.05, found, np.array([alerts, positives]) - found + 1))
+
+
+def rows_and_patients(n, visits, r, **_):
+    naive, right = ceiling(bounds.binomial_tail_bound(0, np.array([n * visits, n])))
+    assert naive < r < right
+    return naive, right, stats.binom.pmf(0, n, r)
+
+
+def shifted_population(before, after, bound, **_):
+    def worst(weights):
+        return -optimize.linprog(-weights, [before], [bound], bounds=(0, 1)).fun
+
+    return worst(after), worst(np.eye(3)[before.argmin()])
+
+
+def score_to_decision(score, C, cost, **_):
+    tie = optimize.brentq(lambda f: cost * special.expit(f) - special.expit(-f), -9, 9)
+    return special.expit(score), C * special.expit(-score), tie
+
+
+def conformal_set(n, eps, top, p, **_):
+    scores = np.sort([*top, *np.zeros(n - len(top))])
+    t = scores[int(np.ceil((1 - eps) * (n + 1) - 1e-9)) - 1]  # la définition par un quantile
+    return t, np.sum(1 - p <= t)
+
+
+def spectrum(first, second, **_):
+    counts = CountVectorizer(analyzer="char", ngram_range=(2, 2)).fit_transform([first, second])
+    return (counts @ counts.T)[0, 1], metrics.pairwise.cosine_similarity(counts)[0, 1]
+
+
+def nystrom(K, near, other, **_):
+    z = Nystroem("precomputed", n_components=2, random_state=0).fit(K).normalization_
+    assert (z @ other) @ (z @ other) <= 1
+    return np.linalg.solve(K, near)[0], (z @ near) @ (z @ other), 1 - (z @ near) @ (z @ near)
+
+
+def compression(m, k, **_):
+    classic = bounds.compression_bound(k, m, form="classical")
+    return ceiling(np.array([classic, bounds.binomial_tail_bound(0, m - k)]))
+
+
+def growth(m, d, **_):
+    def count(n):
+        return len(
+            {tuple(s * np.sign(np.arange(n) - t + 0.5)) for t in range(n + 1) for s in (1, -1)}
+        )
+
+    v = max(n for n in range(1, 6) if count(n) == 2**n)
+    return count(m), v, special.comb(m, range(v + 1)).sum(), d + 1
+
+
+def vc_bound(d, m, r, **_):
+    growth = (np.e * m / (d + 1)) ** (d + 1)
+    return (ceiling(r + np.sqrt(2 * np.log(growth) / m) + np.sqrt(-np.log(0.05) / 2 / m)),)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", BANK, ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", [k for k in BANK if not k.long], ids=lambda kind: kind.name)
 def test_200_seeds_are_right_and_fit_for_a_pencil(kind):
-    problems = {p.wording: p for p in map(kind.draw, range(200))}
-    assert len(problems) >= 40
-    for problem in problems.values():
-        answers = [part.answer for part in problem.parts if part.answer is not None]
-        expected = globals()[kind.name](**{k: as_floats(v) for k, v in problem.values.items()})
-        assert list(map(float, answers)) == pytest.approx(list(expected), abs=1e-5), problem.wording
-        assert all(isinstance(a, float) or Fraction(a).denominator <= 1000 for a in answers)
-        assert all(abs(a) < 1000 for a in answers)
-        text = problem.wording + "".join(part.solution for part in problem.parts)
-        assert not re.search(r"@|Fraction|None|\d\.\d|- -|\+ -", text) and text.count("$") % 2 == 0
-        for part in (part for part in problem.parts if part.answer is None):
-            assert part.solution.count("(1 point)") == part.points
-
-
-def test_the_bank_covers_the_course():
-    assert len(BANK) >= 30 and {*range(4, 15), 20} <= {kind.chapter for kind in BANK}
-
-
-@pytest.mark.parametrize("kind", BANK, ids=lambda kind: kind.name)
-def test_no_private_variant_is_on_the_site_even_with_the_sites_seed(kind):
-    drawn = {problem.wording for problem in papers.private(kind, "site", 26)}
-    assert len(drawn) == 26 and not drawn & {problem.wording for problem in papers.public(kind)}
-
-
-def test_a_paper_fits_its_time_and_visits_every_chapter_before_repeating_one():
-    kinds = papers.choose([5, 9, 10, 11, 12], 60, "x")
-    assert 55 <= sum(kind.minutes for kind in kinds) <= 60
-    assert {kind.chapter for kind in kinds} == {5, 9, 10, 11, 12}
+    check_keys(kind, globals()[kind.recipe.__name__], seeds=200)

@@ -4,6 +4,7 @@ import base64
 import json
 import os
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 from docutils import nodes
@@ -41,7 +42,7 @@ class MockExam(SphinxDirective):
                 blocks.append(
                     f"```{{image}} /{address}\n:alt: {json.dumps(FIGURE_TEXT)}\n:width: 300\n```"
                 )
-            lettered = list(zip("abcdef", problem.parts, strict=False))
+            lettered = list(zip(ascii_lowercase,  problem.parts, strict=False))
             blocks += [f"**{a})** {part.text} ({points(part.points)})" for a, part in lettered]
             answers += [f":::{{hint}} Problème {number} (chapitre {kind.chapter})"]
             answers += [*(f"**{a})** {part.solution}" for a, part in lettered), ":::"]
@@ -81,7 +82,8 @@ def _problem_cards(app: Sphinx, chapter: int) -> list[dict[str, Any]]:
     """Leurs figures sont longues à dessiner : elles durent autant que le cache de Sphinx."""
     store = Path(app.doctreedir, f"problemes-{chapter}.json")
     if not store.exists():
-        store.write_text(json.dumps([_card(kind) for kind in BANK if kind.chapter == chapter]))
+        kinds = [kind for kind in BANK if kind.chapter == chapter and not kind.long]
+        store.write_text(json.dumps([_card(kind) for kind in kinds]))
     return list(json.loads(store.read_text()))
 
 

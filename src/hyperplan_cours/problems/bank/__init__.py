@@ -1,14 +1,16 @@
-"""Tous les problèmes, dans l'ordre des chapitres."""
+"""Tous les problèmes publics, dans l'ordre des chapitres : ceux de chaque module de ce dossier."""
 
-from hyperplan_cours.problems.bank import classes, duality, guarantees, kernels, margins, slack
+from importlib import import_module
+from pkgutil import walk_packages
+
 from hyperplan_cours.problems.model import ProblemKind
 
 BANK = sorted(
-    (
+    dict.fromkeys(
         kind
-        for module in (guarantees, kernels, margins, duality, slack, classes)
-        for kind in vars(module).values()
+        for module in walk_packages(__path__, f"{__name__}.")
+        for kind in vars(import_module(module.name)).values()
         if isinstance(kind, ProblemKind)
     ),
-    key=lambda kind: kind.chapter,
+    key=lambda kind: (kind.chapter, kind.long),
 )

@@ -16,7 +16,7 @@ from hyperplan_cours.problems.model import (
 )
 
 
-@problem(20, "Rappel et précision", 7)
+@problem(20, "Rappel et précision", 7, name="rappel-precision")
 def recall_and_precision(rng: Random) -> PencilProblem | None:
     positives, alarms = rng.choice([20, 25, 40, 50]), rng.choice([20, 25, 40, 50, 100])
     tp = rng.randint(8, min(positives, alarms) - 2)
@@ -42,7 +42,7 @@ def recall_and_precision(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(20, "Un contre un", 7)
+@problem(20, "Un contre un", 7, name="un-contre-un")
 def one_against_one(rng: Random) -> PencilProblem | None:
     pairs, count = list(combinations(range(1, 5), 2)), rng.randint(5, 30)
     scores = vector(*rng.choices([-15, -8, -3, 2, 6, 12], k=6)) / 10
@@ -65,7 +65,7 @@ def one_against_one(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(20, "Peser une classe rare", 6)
+@problem(20, "Peser une classe rare", 6, name="classe-rare")
 def balanced_weights(rng: Random) -> PencilProblem | None:
     m, C = rng.choice([200, 400, 500, 1000, 2000]), rng.choice([1, 2, 5, 10])
     rare = m // rng.choice([5, 10, 20, 25, 50])

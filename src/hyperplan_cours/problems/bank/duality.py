@@ -14,6 +14,7 @@ from hyperplan_cours.problems.model import (
     ask,
     examples,
     explain,
+    grid,
     point,
     pose,
     problem,
@@ -22,7 +23,7 @@ from hyperplan_cours.problems.model import (
 )
 
 
-def _trio(rng: Random) -> tuple[Any, Any, Any, Any, Any]:
+def trio(rng: Random) -> tuple[Any, Any, Any, Any, Any]:
     """Un exemple face à deux de l'autre classe, tous trois de support ; renvoie X, y, a, w, b."""
     shapes = [(1, 1, 1), (2, 1, 1), (2, 1, 3), (2, 3, 1), (2, 2, 2), (1, 1, 3)]
     depth, left, right = rng.choice(shapes)
@@ -35,7 +36,7 @@ def _trio(rng: Random) -> tuple[Any, Any, Any, Any, Any]:
     return X, y, a, w, y[0] - w @ x
 
 
-@problem(10, "Le dual sur deux points", 8)
+@problem(10, "Le dual sur deux points", 8, name="dual-deux-points")
 def dual_of_two(rng: Random) -> PencilProblem | None:
     X, y = cloud(rng, 2), np.array([1, -1])
     (u, v), gap = X, X[0] - X[1]
@@ -60,9 +61,9 @@ def dual_of_two(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(10, "Le dual sur trois points", 14)
+@problem(10, "Le dual sur trois points", 14, name="dual-trois-points")
 def dual_of_three(rng: Random) -> PencilProblem | None:
-    X, y, a, w, b = _trio(rng)
+    X, y, a, w, b = trio(rng)
     u, v, data, (a1, a2, a3) = X[1] - X[0], X[2] - X[0], examples(X, y), a
     p, q, s = u @ u, v @ v, u @ v
     second, third = (f"{tex(one)} a_2 + {tex(two)} a_3".replace("+ -", "- ")
@@ -84,9 +85,9 @@ def dual_of_three(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(10, "Encadrer l'optimum", 8)
+@problem(10, "Encadrer l'optimum", 8, name="dualite-faible")
 def weak_duality(rng: Random) -> PencilProblem | None:
-    X, y, best, w, b = _trio(rng)
+    X, y, best, w, b = trio(rng)
     w, b, t = 2 * w, 2 * b, Fraction(rng.choice([1, 2, 5]), 10)
     a, data = vector(t, t, 0), examples(X, y)
     v, total = (a * y) @ X, 2 * t
@@ -108,9 +109,9 @@ def weak_duality(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(11, "Contrôler les conditions KKT", 10)
+@problem(11, "Contrôler les conditions KKT", 10, name="controle-kkt")
 def kkt_check(rng: Random) -> PencilProblem | None:
-    X, y, a, w, b = _trio(rng)
+    X, y, a, w, b = trio(rng)
     c = Fraction(rng.choice([1, 2, 4]), 2)
     a, w, b = c * a, c * w, c * b
     data, signed, balance = examples(X, y, ("a_i", a)), y * (X @ w + b), added(a * y)
@@ -131,14 +132,14 @@ def kkt_check(rng: Random) -> PencilProblem | None:
         explain("Examinez les quatre conditions KKT. Est-ce la solution ?",
             r"""Les $a_i$ sont positifs, $\sum_i a_i y_i = @balance = 0$ et
             $\sum_i a_i y_i \mathbf{x}_i = \mathbf{w}$ : l'admissibilité duale et la stationnarité
-            tiennent (1 point). @verdict la solution (1 point).""", 3),
+            tiennent (1 point). @verdict la solution (1 point)."""),
         sketch=Sketch(X, y, (w, b), band=True),
     )
 
 
-@problem(11, "Des multiplicateurs au classificateur", 8)
+@problem(11, "Des multiplicateurs au classificateur", 8, name="multiplicateurs")
 def from_multipliers(rng: Random) -> PencilProblem | None:
-    X, y, a, w, b = _trio(rng)
+    X, y, a, w, b = trio(rng)
     far, x = point(rng, 4), point(rng)
     if abs(far @ w + b) <= 1 or x @ w + b == 0:
         return None
@@ -159,7 +160,7 @@ def from_multipliers(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(11, "Ce que disent les vecteurs de support", 5)
+@problem(11, "Ce que disent les vecteurs de support", 5, name="omission")
 def leave_one_out(rng: Random) -> PencilProblem | None:
     m, count = rng.choice([100, 200, 250, 500, 1000]), rng.randint(5, 40)
     return pose(
@@ -174,7 +175,7 @@ def leave_one_out(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(15, "Un pas de SMO", 10)
+@problem(15, "Un pas de SMO", 10, name="pas-de-smo")
 def smo_step(rng: Random) -> PencilProblem | None:
     x, y = vector(*rng.sample(range(-3, 5), 3)), np.array([1, -1, -1])
     C = Fraction(rng.choice([2, 5, 10]), 10)
@@ -198,4 +199,35 @@ def smo_step(rng: Random) -> PencilProblem | None:
         ask("Quel est le pas optimal ?", min(free, room, C),
             r"""Sans la boîte, ce serait $(r_1 - r_2)/\eta = @free$. Or $c_1$ peut monter de
             $@room$, et $c_2$ descendre de $@C$. On prend le plus petit des trois : $@R$.""", 2),
+    )
+
+
+@problem(15, "Faut-il arrêter SMO ?", 7, name="arret-de-smo")
+def kkt_gap(rng: Random) -> PencilProblem | None:
+    x = vector(*rng.sample(range(-3, 5), 4))
+    y = np.array([1, 1, -1, -1])
+    C = Fraction(1, rng.choice([2, 5]))
+    c = C * vector(*rng.sample(rng.choice([(2, 0), (2, 1)]), 2), 0, 0) / 2
+    c[2:] = rng.sample(list(-c[:2]), 2)
+    r, a = y - x * (c @ x), c * y
+    rising, falling = np.where(y > 0, a < C, a > 0), np.where(y > 0, a > 0, a < C)
+    top, bottom = max(r[rising]), min(r[falling])
+    if not 0 < top - bottom < 3 or (top, bottom) == (max(r), min(r)):
+        return None
+    data = grid(("i", range(1, 5)), ("y_i", [f"{v:+d}" for v in y]), ("c_i", c), ("r_i", r))
+    ups, downs = (", ".join(map(str, np.flatnonzero(free) + 1)) for free in (rising, falling))
+    gap = top - bottom
+    return pose(
+        locals(),
+        "Voici les coefficients $c_i = y_i a_i$ et les résidus de SMO, avec $C = @C$. $$@data$$",
+        ask(r"Que vaut l'écart KKT $\Delta = r_{\max} - r_{\min}$ ?", gap,
+            r"""Les exemples @ups peuvent monter, d'où $r_{\max} = @top$. Les exemples @downs
+            peuvent descendre, d'où $r_{\min} = @bottom$. Ainsi $\Delta = @R$.""", 3),
+        ask(r"""Le saut de dualité ne dépasse pas $\tfrac12 C m \Delta$. De combien, au plus, le
+            dual peut-il encore augmenter ?""", 2 * C * gap,
+            r"""Son optimum est sous toute valeur du primal : $\tfrac12 \times @C \times 4 \times
+            @gap = @R$."""),
+        explain(r"Si $\Delta$ était nul, que saurait-on du vrai risque ?",
+            """Rien : l'écart certifie l'optimisation sur ces exemples, pas la généralisation
+            (1 point)."""),
     )

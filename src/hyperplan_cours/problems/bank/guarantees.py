@@ -1,6 +1,7 @@
 """Chapitres 4 à 6 : le risque, la borne sur l'ensemble test et PAC-Bayes."""
 
 from fractions import Fraction
+from functools import cache
 from math import ceil, comb, log, sqrt
 from random import Random
 
@@ -16,11 +17,18 @@ from hyperplan_cours.problems.model import (
     grid,
     pose,
     problem,
+    up,
     vector,
 )
 
 
-@problem(4, "Le risque empirique d'un seuil", 6)
+@cache
+def tail_bound(k: int, n: int, delta: Fraction) -> Fraction:
+    """B(k, n, δ), telle qu'une table la donne : arrondie au millième supérieur."""
+    return Fraction(ceil(1000 * bounds.binomial_tail_bound(k, n, float(delta))), 1000)
+
+
+@problem(4, "Le risque empirique d'un seuil", 6, name="risque-empirique")
 def threshold_risk(rng: Random) -> PencilProblem | None:
     x, y = sorted(rng.sample(range(1, 15), 8)), rng.choices([-1, 1], k=8)
     t, data = rng.randint(4, 10) + Fraction(1, 2), examples(x, y)
@@ -45,7 +53,7 @@ def threshold_risk(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(4, "Le risque de Bayes", 6)
+@problem(4, "Le risque de Bayes", 6, name="risque-de-bayes")
 def bayes_risk(rng: Random) -> PencilProblem | None:
     cuts = [0, *sorted(rng.sample(range(1, 20), 5)), 20]
     mass = [Fraction(cuts[i + 1] - cuts[i], 20) for i in range(6)]
@@ -67,7 +75,7 @@ def bayes_risk(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(4, "Apprendre par cœur", 5)
+@problem(4, "Apprendre par cœur", 5, name="par-coeur")
 def rote_learning(rng: Random) -> PencilProblem | None:
     size, seen = rng.choice([100, 200, 250, 500]), 10 * rng.randint(1, 8)
     p = Fraction(rng.randint(2, 8), 10)
@@ -87,7 +95,7 @@ def rote_learning(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(5, "Lire une borne dans une table", 6)
+@problem(5, "Lire une borne dans une table", 6, name="borne-en-table")
 def bound_from_table(rng: Random) -> PencilProblem | None:
     n, k = rng.choice([20, 25, 30, 40, 50, 60]), rng.randint(1, 7)
     delta = Fraction(rng.choice([1, 5, 10]), 100)
@@ -117,7 +125,7 @@ def bound_from_table(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(5, "Aucune erreur", 6)
+@problem(5, "Aucune erreur", 6, name="aucune-erreur")
 def no_error(rng: Random) -> PencilProblem | None:
     n, delta = 10 * rng.randint(2, 12), Fraction(rng.choice([1, 5, 10]), 100)
     goal = Fraction(rng.choice([1, 2, 5]), 100)
@@ -127,9 +135,9 @@ def no_error(rng: Random) -> PencilProblem | None:
     return pose(
         locals(),
         r"Un classificateur ne fait aucune erreur sur $@n$ exemples de test, et $\delta = @delta$.",
-        ask("Quelle borne obtient-on sur son vrai risque ?", 1 - float(delta) ** (1 / n),
+        ask("Quelle borne obtient-on sur son vrai risque ?", up(1 - float(delta) ** (1 / n)),
             r"""La queue vaut $(1 - r)^n$. Elle égale $\delta$ pour
-            $r = 1 - @delta^{1/@n} \approx @R$.""", 2),
+            $r = 1 - @delta^{1/@n}$, soit $@R$ en arrondissant vers le haut.""", 2),
         ask("Combien d'exemples sans erreur faut-il pour garantir un risque d'au plus $@goal$ ?",
             ceil(log(delta) / log(1 - goal)),
             r"""Il faut $(1 - @goal)^n \le @delta$, soit
@@ -137,11 +145,11 @@ def no_error(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(5, "Le meilleur de plusieurs", 6)
+@problem(5, "Le meilleur de plusieurs", 6, name="meilleur-de-plusieurs")
 def best_of_many(rng: Random) -> PencilProblem | None:
     count, n, k = rng.choice([2, 5, 10, 50]), rng.choice([100, 200, 400]), rng.randint(4, 20)
     deltas = [Fraction(d, 1000) for d in (50, 25, 10, 5, 1)]
-    row = [Fraction(ceil(1000 * bounds.binomial_tail_bound(k, n, float(d))), 1000) for d in deltas]
+    row = [tail_bound(k, n, d) for d in deltas]
     data, share = grid((r"\delta", deltas), ("B", row)), Fraction(1, 20 * count)
     return pose(
         locals(),
@@ -158,7 +166,7 @@ def best_of_many(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(6, "Le vote et le classificateur de Gibbs", 8)
+@problem(6, "Le vote et le classificateur de Gibbs", 8, name="vote-et-gibbs")
 def gibbs_and_vote(rng: Random) -> PencilProblem | None:
     Q = vector(*rng.sample(rng.choice([(2, 4, 4), (3, 3, 4), (1, 3, 6)]), 3)) / 10
     y = np.array(rng.choices([-1, 1], k=5))
@@ -183,7 +191,7 @@ def gibbs_and_vote(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(6, "Une divergence de Kullback-Leibler", 6)
+@problem(6, "Une divergence de Kullback-Leibler", 6, name="divergence")
 def divergence(rng: Random) -> PencilProblem | None:
     shapes = [(1, 2, 3, 3), (2, 2, 2, 2), (1, 1, 0, 0), (1, 2, 2, 0)]  # k : un poids 2⁻ᵏ ; 0 : nul
     p, q = rng.sample(rng.choice(shapes[:2]), 4), rng.sample(rng.choice(shapes), 4)
@@ -208,7 +216,7 @@ def divergence(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(6, "Une borne PAC-Bayes", 6)
+@problem(6, "Une borne PAC-Bayes", 6, name="mcallester")
 def mcallester(rng: Random) -> PencilProblem | None:
     m, kl = rng.choice([499, 999, 1999, 4999]), rng.randint(1, 12)
     r = Fraction(rng.randint(4, 20), 100)
@@ -219,9 +227,37 @@ def mcallester(rng: Random) -> PencilProblem | None:
         locals(),
         r"""Sur $m = @m$ exemples, un apprentissage donne $R_S(G_Q) = @r$ et
         $\mathrm{KL}(Q \Vert P) = @kl$. On prend $\delta = 0{,}05$.""",
-        ask("Quelle borne la forme de McAllester donne-t-elle sur $R(G_Q)$ ?", bound,
+        ask("Quelle borne la forme de McAllester donne-t-elle sur $R(G_Q)$ ?", up(bound),
             r"""On a $\ln((m + 1)/\delta) \approx @price$, puis
-            $@r + \sqrt{(@kl + @price)/(2 \times @m)} \approx @R$.""", 2),
-        ask("Qu'en déduit-on pour le risque du vote de majorité ?", 2 * bound,
-            r"Il est au plus le double : $R(B_Q) \le @R$."),
+            $@r + \sqrt{(@kl + @price)/(2 \times @m)} \le @R$.""", 2),
+        ask("Qu'en déduit-on pour le risque du vote de majorité ?", up(2 * bound),
+            r"On double cette borne, avant de l'arrondir vers le haut : $R(B_Q) \le @R$."),
+    )
+
+
+@problem(6, "Trois paris", 7, name="trois-paris")
+def three_bets(rng: Random) -> PencilProblem | None:
+    m, least, P = rng.choice([100, 200, 400]), rng.randint(2, 12), vector(50, 10, 2) / 100
+    errors = [least + rng.randint(3, 6), least + rng.randint(1, 2), least]
+    deltas = [Fraction(1, 20), *P / 20]
+    table = [[tail_bound(k, m, delta) for delta in deltas] for k in errors]
+    data = grid((r"\delta", deltas), *((f"k = {k}", table[j]) for j, k in enumerate(errors)))
+    own = [table[j][j + 1] for j in range(3)]
+    if own.count(min(own)) > 1:
+        return None
+    best, shares = own.index(min(own)) + 1, deltas[1:]
+    return pose(
+        locals(),
+        r"""Avant de voir $S$, on a donné à $h_1$, $h_2$ et $h_3$ les poids $@P$, et le reste à
+        d'autres votants. Sur $m = @m$ exemples, ils font $@errors$ erreurs. Le tableau donne $B(k,
+        m, \delta)$. $$@data$$""",
+        ask("Avec une confiance de 95 %, quelle borne le rasoir d'Occam donne-t-il à $h_3$ ?",
+            own[2],
+            r"Il reçoit $0{,}05 \times P(h_3) = 0{,}001$ : on lit $@R$.", 2),
+        ask("Quelle est la meilleure des trois bornes ?", min(own),
+            """Les trois votants reçoivent $@shares$, d'où les bornes $@own$ : $h_@best$ l'emporte,
+            avec $@R$."""),
+        explain("A-t-on le droit de choisir le votant après avoir lu les bornes ? Et les poids ?",
+            """Le votant, oui : les bornes sont vraies toutes ensemble (1 point). Les poids, non :
+            ils doivent être fixés avant le tirage de $S$ (1 point)."""),
     )

@@ -16,7 +16,7 @@ from hyperplan_cours.problems.model import (
 )
 
 
-@problem(7, "L'espace caché d'un noyau", 8)
+@problem(7, "L'espace caché d'un noyau", 8, name="espace-cache")
 def feature_map(rng: Random) -> PencilProblem | None:
     u, v, d = point(rng), point(rng), rng.randint(3, 10)
     s, size = u @ v, comb(d, 2)
@@ -39,7 +39,7 @@ def feature_map(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(7, "Une distance, par le noyau", 5)
+@problem(7, "Une distance, par le noyau", 5, name="distance-par-noyau")
 def kernel_distance(rng: Random) -> PencilProblem | None:
     u, v, gamma = point(rng), point(rng), Fraction(1, rng.choice([2, 4, 5, 10]))
     square = (u - v) @ (u - v)
@@ -62,7 +62,7 @@ def kernel_distance(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(7, "Est-ce une matrice de Gram ?", 5)
+@problem(7, "Est-ce une matrice de Gram ?", 5, name="gram")
 def invalid_gram(rng: Random) -> PencilProblem | None:
     p, q, s = rng.randint(1, 6), rng.randint(1, 6), rng.randint(2, 9)
     if p + q >= 2 * s:
@@ -83,13 +83,14 @@ def invalid_gram(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(7, "Une régression ridge sur deux exemples", 8)
+@problem(7, "Une régression ridge sur deux exemples", 8, name="ridge")
 def ridge_by_hand(rng: Random) -> PencilProblem | None:
     s, lam, a = Fraction(rng.randint(1, 4), 5), Fraction(rng.randint(1, 4), 2), point(rng)
     d, near = 1 + lam, vector(*rng.sample(range(1, 8), 2)) / 10
     y = vector(d * a[0] + s * a[1], s * a[0] + d * a[1])
     (y1, y2), (a1, a2), terms = y, a, added(a * near)
-    if a1 * a2 == 0 or a1 == a2:
+    volume = 1 + 2 * s * near.prod() - s * s - near @ near  # le déterminant des trois points
+    if a1 * a2 == 0 or a1 == a2 or volume <= 0:
         return None
     return pose(
         locals(),

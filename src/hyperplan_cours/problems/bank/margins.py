@@ -32,7 +32,7 @@ def _separated(rng: Random) -> tuple[Any, Any, Any, int]:
             return X, y, w, b
 
 
-@problem(8, "La marge d'un séparateur", 8)
+@problem(8, "La marge d'un séparateur", 8, name="marge")
 def margin_of_a_line(rng: Random) -> PencilProblem | None:
     X, y, w, b = _separated(rng)
     signed, data = y * (X @ w + b), examples(X, y)
@@ -45,14 +45,15 @@ def margin_of_a_line(rng: Random) -> PencilProblem | None:
         ask("Quelle est sa marge ?", least / 5,
             r"""Les scores signés $y_i f(\mathbf{x}_i)$ valent $@signed$, et
             $\Vert\mathbf{w}\Vert = 5$ : $\rho = @least/5 = @R$.""", 2),
-        ask(r"Quelle marge atteint-on en ne changeant que $b$ ?", (up + down) / 10,
+        ask("Quelle est la plus grande marge que l'on puisse atteindre en ne changeant que $b$ ?",
+            (up + down) / 10,
             r"""Le plus petit score signé est $@up$ chez les positifs, $@down$ chez les négatifs. On
             place la droite au milieu : $\rho = (@up + @down)/(2 \times 5) = @R$.""", 2),
         sketch=Sketch(X, y, (w, b)),
     )
 
 
-@problem(8, "Un score n'est pas une distance", 5)
+@problem(8, "Un score n'est pas une distance", 5, name="score-et-distance")
 def score_and_distance(rng: Random) -> PencilProblem | None:
     X, _, w, b = _separated(rng)
     x, c = X[0], rng.choice([2, 3, 10])
@@ -72,7 +73,7 @@ def score_and_distance(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(9, "Le primal sur une droite", 7)
+@problem(9, "Le primal sur une droite", 7, name="primal-sur-droite")
 def primal_on_a_line(rng: Random) -> PencilProblem | None:
     x, k, side = sorted(rng.sample(range(-6, 10), 5)), rng.randint(2, 3), rng.choice([-1, 1])
     y = [-side] * k + [side] * (5 - k)
@@ -92,7 +93,7 @@ def primal_on_a_line(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(9, "Rendre un séparateur admissible", 8)
+@problem(9, "Rendre un séparateur admissible", 8, name="admissible")
 def canonical_scale(rng: Random) -> PencilProblem | None:
     X, y, w, b = _separated(rng)
     signed, data = y * (X @ w + b), examples(X, y)

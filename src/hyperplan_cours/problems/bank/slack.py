@@ -21,7 +21,7 @@ from hyperplan_cours.problems.model import (
 )
 
 
-@problem(12, "Lire les ressorts", 8)
+@problem(12, "Lire les ressorts", 8, name="ressorts")
 def reading_slacks(rng: Random) -> PencilProblem | None:
     X, y, C = cloud(rng, 5), np.array([1, 1, 1, -1, -1]), rng.choice([1, 2, 5, 10])
     w, b = point(rng, 1) / 2, Fraction(rng.randint(-1, 1), 2)
@@ -45,7 +45,7 @@ def reading_slacks(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(12, "Les trois régimes", 7)
+@problem(12, "Les trois régimes", 7, name="trois-regimes")
 def regimes(rng: Random) -> PencilProblem | None:
     C, free = Fraction(rng.choice([1, 2, 4, 10])), Fraction(rng.choice([1, 3]), 4)
     inside = Fraction(rng.choice([-8, -5, -2, 3, 6]), 10)
@@ -70,7 +70,7 @@ def regimes(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(12, "Le prix qui fait basculer", 6)
+@problem(12, "Le prix qui fait basculer", 6, name="prix-de-bascule")
 def tipping_price(rng: Random) -> PencilProblem | None:
     small, large = sorted(rng.sample(range(1, 7), 2))
     few, many = sorted(rng.sample(range(9), 2))
@@ -92,7 +92,7 @@ def tipping_price(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(13, "Un pas de sous-gradient", 10)
+@problem(13, "Un pas de sous-gradient", 10, name="sous-gradient")
 def subgradient_step(rng: Random) -> PencilProblem | None:
     x, y = vector(*sorted(rng.sample(range(-4, 5), 4))), np.array(rng.sample([-1, -1, 1, 1], 4))
     w, b = Fraction(rng.choice([-2, -1, 1, 2]), 2), Fraction(rng.randint(-2, 2), 2)
@@ -116,7 +116,7 @@ def subgradient_step(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(13, "La charnière et l'erreur", 6)
+@problem(13, "La charnière et l'erreur", 6, name="charniere")
 def hinge_and_error(rng: Random) -> PencilProblem | None:
     signed = vector(*rng.sample([-15, -10, -5, 2, 5, 8, 10, 15, 20, 30], 5)) / 10
     losses, C = np.maximum(0, 1 - signed), Fraction(rng.choice([1, 5, 10, 25, 100]), 10)
@@ -136,7 +136,7 @@ def hinge_and_error(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(14, "Dans le tube, hors du tube", 7)
+@problem(14, "Dans le tube, hors du tube", 7, name="tube")
 def tube(rng: Random) -> PencilProblem | None:
     x, w, b = vector(*sorted(rng.sample(range(7), 5))), rng.choice([-1, 1, 2]), rng.randint(1, 4)
     eps, C = Fraction(rng.randint(1, 2), 2), rng.choice([1, 2, 4])
@@ -160,7 +160,7 @@ def tube(rng: Random) -> PencilProblem | None:
     )
 
 
-@problem(14, "La droite la plus plate", 7)
+@problem(14, "La droite la plus plate", 7, name="droite-plate")
 def flattest_line(rng: Random) -> PencilProblem | None:
     x1, y1 = rng.randint(0, 3), rng.randint(0, 4)
     run, rise = rng.choice([1, 2, 4]), rng.randint(3, 8)

@@ -67,7 +67,8 @@ def _fixed(path: Path) -> ProblemKind:
 
 
 def _drawn(path: Path) -> ProblemKind:
-    values = runpy.run_path(str(path)).values()
+    meant = "@problem" in path.read_text("utf-8")  # un autre script n'est pas exécuté
+    values = runpy.run_path(str(path)).values() if meant else []
     kinds = [kind for kind in values if isinstance(kind, ProblemKind) and kind not in BANK]
     if len(kinds) != 1:
         raise ValueError(f"il faut une fonction précédée de @problem(…), et non {len(kinds)}")

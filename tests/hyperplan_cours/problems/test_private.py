@@ -82,7 +82,7 @@ def test_a_file_as_typed_gives_the_same_problem(typed, tmp_path):
         ("a_md", FIXED + "![](absente.png)", "« absente.png » est introuvable"),
         ("a_md", FIXED.encode("cp1252"), "UTF-8"),
         ("occam_md", FIXED, "un autre problème s'appelle « occam »"),
-        ("a_py", "x = 1", "@problem"),
+        ("a_py", "raise SystemExit", "@problem"),
         ("a_py", DRAWN.replace("@n", "@k"), "@k ne désigne aucune variable"),
         ("a_py", DRAWN.replace("rng.randint(3, 30)", "1 // 0"), "ligne 6 : ZeroDivisionError"),
         ("a_py", DRAWN.replace("return pose", "pose"), "refuse tous les tirages"),

@@ -75,7 +75,7 @@ def write_class(folder: Path, master: Master, size: int) -> None:
                 archive.writestr(entry, write_copy(master, number))
     with (folder / "liste.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(rows)
-    (folder / "notes").mkdir()
+    (folder / "notes").mkdir(exist_ok=True)
     rule = f"devoir;étudiant;échéance;pénalité par jour\n{master.name};;2025-10-10;10"
     (folder / "notes" / "ajustements.csv").write_text(rule, "utf-8")
 
@@ -121,12 +121,12 @@ def verify(notes: Path, name: str, given: Counter[int]) -> None:
         int(re.findall(r"\d+", row["étudiant"])[-1]): row["code"]
         for row in read(notes / "notes.csv", ";")
     }
-    *rows, absent = read(notes / "plateforme" / "liste.csv", ",")
+    rows = read(notes / "plateforme" / f"notes-{name}.csv", ",")
     for number, row in enumerate(rows, 1):
         total = float(code[number].replace(",", ".")) + given[number] - 10 * (number % 10 == 0)
         assert row["Note"] == f"{max(total, 0) / 5:.2f}".replace(".", ","), row
     with zipfile.ZipFile(notes / "plateforme" / f"retours-{name}.zip") as archive:
-        assert (len(archive.namelist()), absent["Note"]) == (len(rows), "")
+        assert len(archive.namelist()) == len(rows) == len(given)
     print(f"{len(rows)} notes et retours rendus, tous conformes aux saisies")
     print("copies par note de code :", dict(Counter(filter(None, code.values())).most_common()))
 

@@ -7,13 +7,11 @@ import json
 from nbformat import v4, write
 from project import ROOT
 
-from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.cli import main
-from hyperplan_cours.marking import command
-from hyperplan_cours.marking.gradebook import results as batch
+from hyperplan_cours.marking.gradebook import results
 from hyperplan_cours.marking.status import Status
 
-HERE, LOADED = ROOT / "tests" / "hyperplan_cours" / "marking", {}
+HERE = ROOT / "tests" / "hyperplan_cours" / "marking"
 MASTERS, HANDOUTS = ROOT / "assignments", ROOT / "chapters" / "devoirs"
 
 
@@ -113,7 +111,7 @@ GOOD = {
 }
 
 
-def fake_grade(copy, limits, stop):
+def fake_grade(copy):
     """Tient lieu de l'exécution : une fonction est juste, sauf si elle annonce son erreur."""
     result = {"outputs": [{} for _ in copy.steps], "checks": {}, "details": {}, "remarks": []}
     for question in copy.master.questions:
@@ -127,15 +125,17 @@ def fake_grade(copy, limits, stop):
     return result
 
 
-def without_running(patch):
-    """Aucune copie n'est exécutée, et un corrigé n'est lu qu'une fois par contenu."""
+def without_running(patch, grade=fake_grade):
+    """Aucune copie n'est exécutée ; renvoie la liste où s'inscrivent celles qui l'auraient été."""
+    names = []
 
-    def load_once(path):
-        key = path.name, path.read_bytes()
-        return LOADED.get(key) or LOADED.setdefault(key, load_master(path))
+    def run_copies(copies, *options):
+        for index, copy in enumerate(copies):
+            names.append(copy.student)
+            yield index, grade(copy)
 
-    patch.setattr(batch, "grade", fake_grade)
-    patch.setattr(command, "load_master", load_once)
+    patch.setattr(results, "run_copies", run_copies)
+    return names
 
 
 def write_table(path, rows, encoding="utf-8-sig", delimiter=";"):

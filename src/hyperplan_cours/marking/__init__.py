@@ -1,10 +1,10 @@
-"""La correction des devoirs ; ``command`` enchaîne les étapes.
+"""La correction des devoirs. Un registre tient les faits de la session ; le reste s'en déduit.
 
-1. Qui a remis quoi : ``intake`` ouvre les remises, ``platforms`` connaît les noms de fichiers et
-   les listes de chaque plateforme, ``submission`` aligne un carnet sur son corrigé (``master``).
-2. Ce que vaut le code : ``batch`` confie chaque copie à ``grading``, qui l'exécute dans un
-   processus à part (``sandbox`` le surveille, ``worker`` et ``guard`` y vivent) ; ``marks`` en
-   tire les points.
-3. Qui a donné quelle note : ``entries``.
-4. Ce qui sort : ``publication`` écrit le bilan, les ``pages`` et les fichiers de la plateforme.
+``command`` enchaîne les étapes :
+
+1. ``intake`` verse les remises au registre, puis dit de qui est chaque copie ; ``platforms``
+   connaît les noms de fichiers et les listes de chaque plateforme.
+2. ``execution`` dit ce que vaut le code d'une copie.
+3. ``gradebook`` tient le registre, y inscrit les notes saisies, et fait les totaux.
+4. ``reports`` refait toutes les pages, les tableaux et les fichiers de la plateforme.
 """

@@ -1,187 +1,215 @@
-"""``hyperplan noter`` : corrige les remises d'une classe."""
+"""``hyperplan noter`` : reçoit les remises, les exécute, inscrit les notes, puis publie le tout."""
 
 import argparse
 import os
 from pathlib import Path
 
 from hyperplan._common import check_count, check_positive
-from hyperplan_cours.assignments.handouts import add_masters_argument, find_masters
-from hyperplan_cours.assignments.master import Master, load_master
-from hyperplan_cours.marking import storage
-from hyperplan_cours.marking.execution import confinement
-from hyperplan_cours.marking.execution.sandbox import Limits
-from hyperplan_cours.marking.gradebook import sheets
-from hyperplan_cours.marking.gradebook.marks import Report
+from hyperplan_cours.assignments.master import Master
+from hyperplan_cours.marking.execution import Limits
+from hyperplan_cours.marking.gradebook import changes, migration, sheets
+from hyperplan_cours.marking.gradebook.kept import ADJUSTMENTS, TEAMS, teams_of
+from hyperplan_cours.marking.gradebook.record import Record, open_record
 from hyperplan_cours.marking.gradebook.register import Register
-from hyperplan_cours.marking.gradebook.results import Batch
-from hyperplan_cours.marking.gradebook.totals import (
-    Total,
-    address,
-    make_totals,
-    read_adjustments,
-    write_adjustments,
-)
-from hyperplan_cours.marking.intake import versions
-from hyperplan_cours.marking.intake.classroom import Classroom, attribute, read_teams
-from hyperplan_cours.marking.intake.deposits import Delivery, receive
+from hyperplan_cours.marking.gradebook.results import Runner
+from hyperplan_cours.marking.gradebook.totals import address, make_totals, read_adjustments
+from hyperplan_cours.marking.intake import copies, inbox
+from hyperplan_cours.marking.intake.classroom import Classroom
+from hyperplan_cours.marking.intake.deposits import unpack
 from hyperplan_cours.marking.intake.files import display_name
-from hyperplan_cours.marking.journal import Journal, some
-from hyperplan_cours.marking.platforms import open_gradebook, read_class_list
-from hyperplan_cours.marking.reports import similarity
-from hyperplan_cours.marking.reports.marking_page import marking_page
-from hyperplan_cours.marking.reports.publication import Publication
-from hyperplan_cours.marking.reports.statistics import statistics_page
-from hyperplan_cours.marking.status import Status
+from hyperplan_cours.marking.intake.masters import Shelf
+from hyperplan_cours.marking.intake.roster import Roster
+from hyperplan_cours.marking.journal import Journal
+from hyperplan_cours.marking.reports.publication import Marked, Publication
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    text = (
-        "archive de Moodle, Canvas ou Brightspace, ou dossier qui contient un dossier par étudiant"
-    )
-    add("remises", type=Path, metavar="REMISES", help=text)
+    text = "archive de Moodle, Canvas ou Brightspace, ou dossier qui contient un dossier par "
+    text += "étudiant ; elle s'ajoute à ce qui a déjà été reçu"
+    add("remises", type=Path, nargs="?", metavar="REMISES", help=text)
     text = "dossier des notes et des retours, le même pour toute la session"
     add("--sortie", type=Path, required=True, metavar="DOSSIER", help=text)
-    add_masters_argument(parser)
-    text = "temps de calcul permis à une cellule (par défaut, 30)"
-    add("--delai", type=float, default=30.0, metavar="SECONDES", help=text)
-    text = "mémoire permise à une copie (par défaut, 2000)"
-    add("--memoire", type=float, default=2000.0, metavar="MO", help=text)
+    text = "dossier des corrigés (par défaut, celui qui a déjà servi, ou assignments dans le dépôt)"
+    add("--corriges", type=Path, metavar="DOSSIER", help=text)
+    text = (
+        "temps de calcul permis à une cellule (30, puis la dernière valeur donnée pour ce devoir)"
+    )
+    add("--delai", type=float, metavar="SECONDES", help=text)
+    add("--memoire", type=float, metavar="MO", help="mémoire permise à une copie (2000, de même)")
     text = "copies corrigées à la fois (par défaut, une par cœur, et au plus 4)"
     add("--processus", type=int, default=min(cores or 1, 4), metavar="N", help=text)
-    text = "liste de classe téléchargée de la plateforme, à rendre remplie"
+    text = "exécute les copies avec tous vos droits, là où elles ne peuvent pas être confinées"
+    add("--sans-confinement", action="store_true", help=text)
+    text = "liste de classe téléchargée de la plateforme"
     add("--liste", type=Path, metavar="FEUILLE", help=text)
     text = "colonne de la liste qui reçoit les notes (par défaut, celle qui nomme le devoir)"
     add("--colonne", default="", metavar="TITRE", help=text)
-    add("--devoir", metavar="NOM", help="ne corrige que ce devoir, par exemple devoir-2")
-    text = "fait suivre les notes d'un dossier d'étudiant qui a changé de nom"
-    add(
-        "--renommer", nargs=2, action="append", default=[], metavar=("ANCIEN", "NOUVEAU"), help=text
-    )
+    add("--devoir", metavar="NOM", help="le devoir que visent les remises et les autres options")
+    for flag, names, text in (
+        (
+            "--retirer",
+            ("NOM",),
+            "ne compte plus aucune remise de cet étudiant ; elles sont gardées",
+        ),
+        ("--retenir", ("NOM", "N"), "fait compter sa N-ième remise, même retirée ou en brouillon"),
+        ("--renommer", ("ANCIEN", "NOUVEAU"), "suit un dossier d'étudiant qui a changé de nom"),
+    ):
+        add(flag, nargs=len(names), action="append", default=[], metavar=names, help=text)
 
 
-def _check_paths(args: argparse.Namespace) -> None:
-    source, target = args.remises.resolve(), args.sortie.resolve()
-    written = [target / "retours", target / "plateforme"]
-    if target.is_relative_to(source) or any(map(source.is_relative_to, written)):
-        raise ValueError(
-            "Les remises ne sont jamais modifiées : choisissez --sortie hors de REMISES."
-        )
+def _check(args: argparse.Namespace) -> None:
+    check_count("--processus", args.processus)
+    target = args.sortie.resolve()
+    if args.remises:
+        source, written = args.remises.resolve(), ("retours", "plateforme", "copies")
+        if target.is_relative_to(source) or any(source.is_relative_to(target / w) for w in written):
+            raise ValueError(
+                "Les remises ne sont jamais modifiées : choisissez --sortie hors de REMISES."
+            )
     if args.liste and args.liste.resolve().is_relative_to(target / "plateforme"):
         raise ValueError(
-            "--liste attend la feuille téléchargée, non celle que la commande a remplie."
+            "--liste attend la feuille téléchargée, non celle que la commande a faite."
         )
 
 
-def _select(masters: list[Master], name: str | None) -> list[Master]:
-    if chosen := [master for master in masters if name in (None, master.name)]:
-        return chosen
-    names = ", ".join(master.name for master in masters)
-    raise ValueError(f"Les remises n'ont pas de copie de « {name} », seulement de {names}.")
-
-
-def _classrooms(
-    args: argparse.Namespace, delivery: Delivery, register: Register, journal: Journal
-) -> list[Classroom]:
-    masters, rooms = _select(delivery.masters, args.devoir), []
-    if args.liste and len(masters) > 1:
-        raise ValueError("Les remises ont plusieurs devoirs : dites lequel exporter avec --devoir.")
-    for master in masters:
-        sheet, title = register.lists.get(master.name, (None, ""))
-        sheet, title = read_class_list(args.liste) if args.liste else sheet, args.colonne or title
-        gradebook = open_gradebook(sheet, master.name, title) if sheet else None
-        if sheet:
-            register.lists[master.name] = sheet, title
-        teams = read_teams(args.sortie, master.name)
-        rooms.append(attribute(delivery, master, gradebook, teams, register.roster, journal))
-    for old, new in (map(display_name, pair) for pair in args.renommer):
-        copies = [copy for room in rooms for copy in room.copies]
-        if new not in {copy.student for copy in copies} or old in {c.identity for c in copies}:
+def _receive(args: argparse.Namespace, record: Record, shelf: Shelf, journal: Journal) -> list[str]:
+    """Verse au registre ce que donne la ligne de commande ; renvoie les devoirs qu'elle vise."""
+    facts = record.facts
+    delivery = unpack(args.remises, shelf.masters, journal) if args.remises else None
+    offered = [m for m in shelf.masters if m.name in {d.assignment for d in facts.deposits}]
+    if not (delivery or facts.assignments):
+        raise ValueError(f"« {args.sortie} » n'a encore aucune copie : donnez les REMISES.")
+    if delivery:
+        named = [master for master in offered if master.name == args.devoir]  # pour un PDF seul
+        if not (offered := inbox.assignments_of(record, delivery, shelf.masters) or named):
             raise ValueError(
-                f"--renommer : les remises doivent nommer « {new} », et plus « {old} »."
+                f"Aucune copie dans « {args.remises} ». Il faut l'archive d'une plateforme, ou un "
+                "dossier par étudiant, par exemple « Prénom Nom/devoir-1.ipynb ». Corrigés connus "
+                f"(voir --corriges) : {', '.join(sorted(shelf.paths))}."
             )
-        for copy in copies:
-            copy.former += [old, f"équipe/{old}"] if copy.student == new else []
-        register.roster.renamed[old] = new
-    return rooms
+    masters = [master for master in offered if args.devoir in (None, master.name)]
+    names = ", ".join(master.name for master in offered) or "rien"
+    if args.devoir and not masters:
+        raise ValueError(f"Il n'y a pas de copie de « {args.devoir} », seulement de {names}.")
+    if (args.liste or args.colonne or args.retirer or args.retenir) and len(masters) != 1:
+        raise ValueError(f"Il y a des copies de {names} : désignez le devoir avec --devoir.")
+    for old, new in args.renommer:
+        if delivery and old in {parcel.identity for parcel in delivery.parcels}:
+            raise ValueError(f"--renommer : il faut nommer « {new} », et plus « {old} ».")
+        inbox.rename(facts.deposits, old, new)
+    for master in masters:
+        assignment = facts.assignment(master.name)
+        shelf.adopt(assignment)
+        if args.delai is not None:
+            assignment.seconds = check_positive("--delai", args.delai)
+        if args.memoire is not None:
+            assignment.megabytes = check_positive("--memoire", args.memoire)
+        assignment.column = args.colonne or assignment.column
+        if args.liste:
+            inbox.add_list(record, assignment, args.liste, journal)
+        if delivery:
+            inbox.add_copies(record, delivery, master, journal)
+    return [master.name for master in masters]
 
 
-def _tell_unread(reports: list[Report], journal: Journal) -> None:
-    """Un PDF remis seul n'est pas une absence : il attend qu'on le note."""
-    if unread := [r.copy.student for r in reports if r.is_missing and r.has_deposit]:
-        journal.notice(
-            f"{reports[0].copy.master.name} : aucun carnet de ce devoir dans la remise de "
-            f"{some(unread)}. Ouvrez-la, et notez à la main toutes ses questions."
-        )
+def _gather(
+    args: argparse.Namespace, record: Record, aimed: list[str], journal: Journal
+) -> list[Classroom]:
+    """Tire du registre la classe de chaque devoir."""
+    facts, roster, rooms = record.facts, Roster(record.facts.people), []
+    teams = TEAMS.read(record.folder, facts.teams, journal)
+    for assignment in facts.assignments:
+        deposits = [deposit for deposit in facts.deposits if deposit.assignment == assignment.name]
+        book, own = inbox.class_list(record, assignment), teams_of(teams, assignment.name)
+        rooms.append(Classroom(assignment, deposits, book, own, roster, journal))
+    for room in rooms:
+        room.call_roll()
+        if room.assignment.name in aimed:
+            for name, *rank in args.retirer + args.retenir:
+                copies.choose(room, display_name(name), *rank)
+    for old, new in args.renommer:
+        if not (parties := [p for room in rooms for p in room.parties if p.label == new]):
+            raise ValueError(f"--renommer : aucune copie n'est au nom de « {new} ».")
+        for party in parties:
+            party.identities += [old, f"équipe/{old}"]
+    changes.follow(facts, rooms, {old: person.label for old, person in roster.renamed.items()})
+    for room in rooms:
+        migration.spare_heirs(facts, room)
+    return sorted(rooms, key=lambda room: room.assignment.name)
 
 
-def _conclude(name: str, totals: list[Total], folder: Path, exports: list[Path]) -> None:
-    reports = list({id(total.report): total.report for total in totals}.values())
-    present = [report for report in reports if not report.is_missing]
-    flagged = sum(bool(report.notes or report.copy.flags) for report in present)
-    print(
-        f"\n{name}. Copies : {len(present)}, dont {flagged} avec une remarque ; absentes : "
-        f"{len(reports) - len(present)}. Notes définitives : {sum(t.is_final for t in totals)}."
-    )
-    if pending := sum(mark.points is None for report in present for mark in report.marks):
-        print(
-            f"Réponses à corriger : {pending}. Notez-les dans {folder / f'reponses-{name}.html'} "
-            "ou dans saisie.csv, puis relancez la commande."
-        )
-    print(f"Statistiques : {folder / f'statistiques-{name}.html'}")
-    for path in exports:
-        print(f"Pour la plateforme, avec les seules notes définitives : {path}")
+def _execute(
+    args: argparse.Namespace, record: Record, shelf: Shelf, room: Classroom, master: Master
+) -> Marked:
+    places = [args.remises, args.sortie, args.liste, *{p.parent for p in shelf.paths.values()}]
+    limits = Limits(room.assignment.seconds, room.assignment.megabytes, tuple(filter(None, places)))
+    runner = Runner(record, limits, args.processus, not args.sans_confinement)
+    own = [party.copy for party in room.parties]
+    reports = dict(zip(room.parties, runner.reports(own), strict=True))
+    return Marked(room, master, reports, runner.expected(master, own), {})
+
+
+def _mark(args: argparse.Namespace, record: Record, journal: Journal) -> None:
+    folder, facts = record.folder, record.facts
+    if not facts.name:
+        migration.migrate(record, journal)
+
+    # Recevoir. Tout ce qui peut être refusé l'est avant d'exécuter la première copie.
+    sheets.open_sheets(folder)
+    shelf = Shelf(record, args.corriges, journal)
+    aimed = _receive(args, record, shelf, journal)
+    rooms = _gather(args, record, aimed, journal)
+    masters = {room: shelf.in_force(room.assignment) for room in rooms if room.assignment.masters}
+    names = sorted({*shelf.paths, *(assignment.name for assignment in facts.assignments)})
+    adjustments = read_adjustments(ADJUSTMENTS.read(folder, facts.adjustments, journal), names)
+    lines = {room: address(room, adjustments, migration.heirs(facts, room)) for room in masters}
+    for room, master in masters.items():
+        shelf.tell_if_edited(room.assignment)
+        copies.settle(room, master, record, journal)
+
+    # Exécuter.
+    marked = [_execute(args, record, shelf, room, master) for room, master in masters.items()]
+
+    # Inscrire les notes saisies, puis les totaux. Le registre change ici, d'un seul coup.
+    register, outcomes = Register(facts), {}
+    merge = sheets.Merge(record, register, [p for m in marked for p in m.reports.items()], journal)
+    merge.read()
+    for one in marked:
+        one.totals = make_totals(one.room, one.reports, lines[one.room], journal)
+        for party, totals in one.totals.items():
+            for total in totals:
+                outcome = changes.outcome_of(total, party.rank, one.room.assignment.masters[-1])
+                outcomes[one.master.name, total.student] = outcome
+    changes.update(record, outcomes)
+    held = migration.hold_heritage(facts, register, journal)
+    record.save()
+
+    # Publier. Si l'on s'arrête avant la fin, la prochaine correction refera et redira tout.
+    merge.write()
+    ADJUSTMENTS.restore(folder, facts.adjustments)
+    if facts.teams:
+        TEAMS.restore(folder, facts.teams)
+    publication = Publication(record, register, journal)
+    files = dict(publication.files(rooms, marked, held))
+    record.save()  # une note est dite exportée avant de pouvoir l'être
+    publication.write(files)
+    migration.tidy(folder)
+    print(f"\nNotes : {folder / 'notes.csv'} et bilan.csv. Retours : {folder / 'retours'}")
+    for name in sorted({*aimed, *(change[1] for change in facts.changes[facts.announced :])}):
+        uploads = [f"plateforme/notes-{name}.csv", f"plateforme/retours-{name}.zip"]
+        if uploads := [str(folder / upload) for upload in uploads if files.get(upload)]:
+            print(f"À déposer sur la plateforme : {', puis '.join(uploads)}")
+    changes.announce(facts)
+    facts.shown = {key: mark.fingerprint for key, (_, mark) in merge.live.items()}
+    record.forget_unused()
+    record.save()
 
 
 def run(args: argparse.Namespace) -> int:
-    folder, journal = args.sortie, Journal()
-    paths = find_masters(args.corriges)
-    hidden = (args.remises, folder, paths[0].parent, *([args.liste] if args.liste else []))
-    seconds = check_positive("--delai", args.delai)
-    limits = Limits(seconds, check_positive("--memoire", args.memoire), hidden)
-    batch = Batch(folder / ".reprise", limits, check_count("--processus", args.processus))
-    _check_paths(args)
-
-    # Tout ce qui peut être refusé l'est avant d'exécuter la première copie.
-    register = Register(folder)
-    sheets.open_sheets(folder)
-    masters = [load_master(path) for path in paths]
-    delivery = receive(args.remises, masters, journal)
-    rooms = _classrooms(args, delivery, register, journal)
-    adjustments = read_adjustments(folder, register, [m.name for m in masters], journal)
-    lines = {room.master.name: address(room, adjustments) for room in rooms}
-    for room in rooms:
-        versions.flag(room.copies, journal)
-
-    folder.mkdir(parents=True, exist_ok=True)
-    print(confinement.describe())
-    for room in rooms:
-        batch.check(room.master)
-    reports = batch.run([copy for room in rooms for copy in room.copies])
-    merge = sheets.Merge(register, reports, journal)
-    merge.read()
-    merge.write()
-    write_adjustments(folder, register)
-
-    replaced = {room.master.name for room in rooms}
-    publication = Publication(folder, journal, replaced, register.roster.renamed)
-    everyone: list[Total] = []
-    for room in rooms:
-        name, own = room.master.name, [r for r in reports if r.copy.master is room.master]
-        _tell_unread(own, journal)
-        totals = make_totals(own, lines[name], journal)
-        expected = batch.expected(room.master, {c.personal for c in room.copies if c.is_filled})
-        resemblances, pairs = similarity.report(room.master, room.copies)
-        storage.write(folder / f"reponses-{name}.html", marking_page(own, expected, register))
-        storage.write(folder / f"statistiques-{name}.html", statistics_page(own, totals))
-        storage.write(folder / f"ressemblances-{name}.html", resemblances)
-        _conclude(name, totals, folder, publication.platform(room, totals))
-        print(f"Paires de copies qui se ressemblent : {pairs} (ressemblances-{name}.html).")
-        everyone += totals
-    publication.student_pages(publication.summary(everyone), everyone, masters)
-    print(f"\nNotes : {folder / 'notes.csv'}\nRetours : {folder / 'retours'}")
-    for report in reports:
-        if report.copy.has(Status.FAILURE):
-            journal.problem(f"{report.copy.student} : {Status.FAILURE} ; relancez la commande.")
+    _check(args)
+    args.renommer, journal = [[*map(display_name, pair)] for pair in args.renommer], Journal()
+    with open_record(args.sortie) as record:
+        _mark(args, record, journal)
     return int(journal.needs_attention)

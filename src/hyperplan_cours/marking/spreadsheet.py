@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -40,9 +41,10 @@ def unprotect(cell: str) -> str:
 
 
 def to_number(cell: str) -> float | None:
-    """Lit « 7,5 », « 7.5 » ou « −2 » ; ``None`` pour tout le reste."""
+    """Lit « 7,5 », « 7.5 », « −2 » ou « 1.5E+00 » ; ``None`` pour tout le reste."""
     text = cell.strip().replace("−", "-").replace(",", ".")
-    return float(text) if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text) else None
+    is_number = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]\d\d)?", text)
+    return float(text) if is_number else None
 
 
 class _Calendar(parser.parserinfo):
@@ -102,6 +104,14 @@ class Sheet:
     def __post_init__(self) -> None:
         self.titles = [fold(title) for title in self.header]
 
+    def to_bytes(self) -> bytes:
+        return json.dumps([self.name, self.header, list(self.rows.items())]).encode()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Sheet":
+        name, header, rows = json.loads(content)
+        return cls(name, header, dict(rows))
+
     def column(self, *titles: str) -> int | None:
         """La position de la première de ces colonnes qui existe."""
         return next((self.titles.index(t) for t in map(fold, titles) if t in self.titles), None)
@@ -114,7 +124,8 @@ class Sheet:
         }
         for line, row in self.rows.items():
             cells = {field: "" if at is None else row[at] for field, at in places.items()}
-            yield line, {field: unprotect(cell.strip()) for field, cell in cells.items()}
+            texts = (unicodedata.normalize("NFC", cell.strip()) for cell in cells.values())
+            yield line, dict(zip(cells, map(unprotect, texts), strict=True))
 
 
 def _cell(value: object) -> str:
@@ -164,11 +175,11 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], expected: str)
     return found[0]
 
 
-def to_csv(rows: Iterable[list[str]], delimiter: str = ";") -> bytes:
+def to_csv(rows: Iterable[list[str]], delimiter: str = ";", encoding: str = "utf-8-sig") -> bytes:
     """Par défaut, point-virgule et UTF-8 signé : un tableur français l'ouvre d'un double clic."""
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=delimiter).writerows(rows)
-    return buffer.getvalue().encode("utf-8-sig", errors="replace")
+    return buffer.getvalue().encode(encoding, errors="replace")
 
 
 def find_sheets(folder: Path, word: str) -> list[Path]:

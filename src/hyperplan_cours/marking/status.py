@@ -35,6 +35,9 @@ class Status(StrEnum):
     BY_HAND = "copie notée hors carnet"
     CHANGED = "réponse modifiée depuis la saisie"
     MARKED = "corrigée"
+    WITHDRAWN = "copie retirée"
+    DRAFT = "brouillon non remis"
+    EXCUSED = "dispense"
 
 
 INCIDENTS = (Status.TIMEOUT, Status.MEMORY, Status.FLOOD, Status.DIED)

@@ -44,10 +44,14 @@ def write(path: Path, content: bytes, like: Path | None = None) -> None:
             draft.unlink()
 
 
-def back_up(path: Path) -> Path:
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def back_up(path: Path, root: Path) -> Path:
     """Garde dans ``sauvegardes`` un exemplaire daté du fichier, un seul par contenu."""
-    content, folder = path.read_bytes(), path.parent / "sauvegardes"
-    ending = hashlib.sha256(content).hexdigest()[:8] + path.suffix
+    content, folder = path.read_bytes(), root / "sauvegardes"
+    ending = checksum(content)[:8] + path.suffix
     dated = folder / f"{path.stem}-{time.strftime('%Y-%m-%d-%Hh%M')}-{ending}"
     target = next(folder.glob(f"{path.stem}-*-{ending}"), dated)
     write(target, content, like=path)

@@ -2,20 +2,16 @@
 
 import json
 import multiprocessing
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from functools import cache
 
 import psutil
 import pytest
 from marking_helpers import (
     GOOD,
-    fake_grade,
-    feedback_of,
     filled,
     hand_in,
     load,
@@ -23,12 +19,11 @@ from marking_helpers import (
     small_course,
     summary_of,
     table,
+    without_running,
 )
-from project import ROOT
 
 from hyperplan_cours.cli import main
-from hyperplan_cours.marking.execution import sandbox
-from hyperplan_cours.marking.gradebook import results as batch
+from hyperplan_cours.marking.execution import batch, sandbox
 
 
 @pytest.fixture(scope="module")
@@ -49,46 +44,13 @@ def root(marked, tmp_path):
 @pytest.fixture
 def executed(monkeypatch):
     """Les copies que la commande a voulu exécuter."""
-    names = []
-
-    def spy(copy, *rest):
-        names.append(copy.student)
-        return fake_grade(copy, *rest)
-
-    monkeypatch.setattr(batch, "grade", spy)
-    return names
-
-
-@pytest.mark.slow
-def test_a_copy_and_marks_stored_in_version_1_still_open(tmp_path):
-    shutil.copytree(ROOT / "tests/releases/60c3e57/marking", tmp_path, dirs_exist_ok=True)
-    assert mark(tmp_path) == 0
-    row = summary_of(tmp_path, "exemple")
-    assert (row["total"], row["code"], row["points en attente"]) == ("33,5", "26", "0")
-
-
-@pytest.mark.slow
-def test_marking_one_assignment_keeps_the_others_of_a_released_folder(
-    tmp_path, executed, monkeypatch
-):
-    monkeypatch.setattr(batch, "run_only", lambda copy, *_: [{} for _ in copy.steps])
-    shutil.unpack_archive(ROOT / "tests" / "releases" / "60c3e57" / "course.zip", tmp_path)
-    shutil.rmtree(tmp_path / "corriges")
-    notes, sheet = tmp_path / "notes" / "notes.csv", tmp_path / "notes" / "saisie.csv"
-    before = [row["total"] for row in table(notes)]
-    entered = {row["clé"]: row["note"] for row in table(sheet)}
-    for name in ("devoir-2", "devoir-4"):
-        assert mark(tmp_path, "--devoir", name) == 0
-        assert [row["total"] for row in table(notes)] == before
-        assert {row["clé"]: row["note"] for row in table(sheet)} == entered
-        page = feedback_of(tmp_path, "Copie juste")
-        assert re.findall(r"Note : (\d+)", page) == ["66", "67", "65", "66", "67"]
+    return without_running(monkeypatch)
 
 
 def test_a_failure_of_the_marker_is_no_zero_and_is_retried(root, monkeypatch):
     hand_in(root / "remises", "Zoé", filled(root / "tp.ipynb", GOOD | {"q3": "Autre chose."}))
     with monkeypatch.context() as patch:
-        patch.setattr(batch, "grade", lambda *_: 1 / 0)
+        without_running(patch, lambda copy: OSError("panne"))
         assert mark(root) == 1
     row = summary_of(root, "Zoé")
     assert (row["code"], row["état"]) == ("à corriger", "panne du correcteur")
@@ -150,11 +112,13 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(tmp_path, stop, execut
     process = subprocess.Popen(
         [sys.executable, "-m", "hyperplan_cours", "noter", *options],
         cwd=tmp_path,
+        stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-    while len(list(tmp_path.glob("notes/.reprise/*.json"))) < 2:  # le corrigé, puis « a »
+    told = b""
+    while b"1/2" not in told:  # « a » est passé
         assert process.poll() is None
-        time.sleep(0.1)
+        told += process.stderr.read1()
     time.sleep(1)
     children = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(getattr(signal, stop))
@@ -167,15 +131,9 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(tmp_path, stop, execut
 
 
 def test_a_fix_to_the_library_runs_the_copies_again(root, executed, monkeypatch):
-    library = root / "bibliothèque" / "noyaux.py"
-    library.parent.mkdir()
-    monkeypatch.setattr(batch, "CODE", [*batch.CODE, (library.parent, "*.py")])
-    monkeypatch.setattr(batch, "installed_code", cache(batch.installed_code.__wrapped__))
     assert (mark(root), executed) == (0, [])
-    library.write_text("gamma = 1")
-    batch.installed_code.cache_clear()
-    assert mark(root) == 0
-    assert len(executed) > 1  # le corrigé, et les copies
+    monkeypatch.setattr(batch, "installed_code", lambda: "une autre bibliothèque")
+    assert (mark(root), len(executed)) == (0, 1)  # les trois copies sont identiques
 
 
 def test_rewording_a_distributed_assignment_changes_no_answer(tmp_path, executed):

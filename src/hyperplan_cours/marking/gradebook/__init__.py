@@ -1,6 +1,7 @@
-"""Qui a donné quelle note.
+"""Le registre, et les notes qui s'en déduisent.
 
-``register`` garde toutes les saisies, pour toujours ; ``reading`` en tire de nouvelles des
-feuilles et des fichiers de la page de correction ; ``sheets`` les reporte sur les copies et dans
-``saisie.csv`` ; ``totals`` y ajoute les retards, les bonus et les pénalités.
+``facts`` dit ce qu'il contient, ``record`` le garde sur le disque, et ``migration`` y verse un
+dossier plus ancien. ``results`` fait exécuter les copies, dont ``marks`` tire les points.
+``reading`` lit les notes saisies, ``register`` dit lesquelles valent, et ``sheets`` les applique.
+``totals`` ajoute les ajustements ; ``changes`` compare le tout à la correction précédente.
 """

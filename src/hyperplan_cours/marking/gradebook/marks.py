@@ -37,15 +37,26 @@ class Mark:
     comment: str = ""
     details: dict[str, dict] = field(default_factory=dict)  # le diagnostic de chaque échec
     remarks: list[str] = field(default_factory=list)  # elles ne changent pas la note
+    html: list[str] = field(default_factory=list)  # chaque cellule de work, mise en forme
+    criteria: str = ""  # les numéros des critères cochés
+    fingerprint: str = ""  # celle de ce que voit son correcteur : voir results.keep_seen
 
     @property
     def points(self) -> float | None:
         return self.automatic if self.entered is None else self.entered
 
     @property
-    def fingerprint(self) -> str:
-        """Change quand la réponse change. La lettre empêche un tableur d'y voir un nombre."""
-        return "r" + digest([step.source for step, _ in self.work if step.is_own])[:8]
+    def rubric(self) -> list[tuple[str, float, bool]]:
+        """Les critères, acquis ou non ; rien si la note n'est pas la somme de ceux-là."""
+        if self.entered is None:
+            return []
+        is_full, ticked = self.entered == self.question.points, self.criteria.split()
+        rows = [
+            (text, points, is_full or str(number) in ticked)
+            for number, (text, points) in enumerate(self.question.rubric, 1)
+        ]
+        earned = sum(points for _, points, is_met in rows if is_met)
+        return rows if abs(earned - self.entered) < 1e-3 else []
 
 
 @dataclass
@@ -53,6 +64,7 @@ class Report:
     copy: Copy
     marks: list[Mark]
     notes: list[tuple[Status, str]]
+    run: str = ""  # la clé de son résultat, dans le registre
 
     @property
     def pending(self) -> float:

@@ -10,15 +10,9 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from hyperplan_cours.marking.gradebook.facts import Entry
 from hyperplan_cours.marking.gradebook.marks import digest
-from hyperplan_cours.marking.gradebook.register import (
-    Entry,
-    Label,
-    Register,
-    Standing,
-    in_force,
-    value_of,
-)
+from hyperplan_cours.marking.gradebook.register import Register, Standing, in_force, value_of
 from hyperplan_cours.marking.journal import some
 from hyperplan_cours.marking.spreadsheet import Sheet, read_sheet
 
@@ -41,7 +35,7 @@ class Row:
     token: str  # la page de correction nomme elle-même ses saisies
 
     @property
-    def label(self) -> Label:
+    def label(self) -> tuple[str, ...]:
         return self.assignment, self.question, self.student
 
 
@@ -69,10 +63,10 @@ def read_rows(sheet: Sheet, register: Register, live: set[str]) -> list[Row]:
         token="jeton",
     )
     rows, mixed = [Row(line, **cells) for line, cells in records], []
-    owners: dict[Label, set[str]] = {}
+    owners: dict[tuple[str, ...], set[str]] = {}
     for key, labels in register.labels.items():
         for label in labels:
-            owners.setdefault(label, set()).add(register.current_key(key))
+            owners.setdefault(tuple(label), set()).add(register.current_key(key))
     for row in rows:
         named = owners.get(row.label, set())  # vide si le tableur a déformé le nom
         if not row.key and len(named) == 1:
@@ -106,6 +100,7 @@ def _seen(row: Row, register: Register) -> Standing:
 
 def _is_edited(row: Row, seen: Standing, has_fingerprints: bool) -> bool:
     confirmed = row.note and has_fingerprints and not row.fingerprint
+    confirmed = confirmed and any(entry.fingerprint for entry in seen.entries)
     same = value_of(row.note) == value_of(seen.note) and row.comment == seen.comment
     return bool(row.token or confirmed or not same)
 
@@ -122,8 +117,8 @@ def _refuse_shuffle(sheet: Sheet, changes: list[tuple[Row, str]]) -> None:
         )
 
 
-def absorb(sheet: Sheet, rows: list[Row], register: Register, answers: dict[str, str]) -> None:
-    """Inscrit au registre les lignes modifiées ; ``answers`` donne les empreintes actuelles."""
+def absorb(sheet: Sheet, rows: list[Row], register: Register) -> None:
+    """Inscrit au registre les lignes modifiées. Sans empreinte, on note ce qui était publié."""
     repeats, changes = Counter(row.key for row in rows), []
     has_comments = sheet.column("commentaire") is not None
     has_fingerprints = sheet.column("empreinte") is not None
@@ -150,8 +145,10 @@ def absorb(sheet: Sheet, rows: list[Row], register: Register, answers: dict[str,
         has_new_author = row.author and (row.token or row.author != seen.authors)
         if not row.token:
             changes.append((row, seen.note))
+            if value_of(row.note) == value_of(seen.note):
+                row.criteria = seen.criteria
         if row.key not in register.labels:
-            register.describe(row.key, row.label)
+            register.describe(row.key, list(row.label))
         register.add(
             Entry(
                 row.token if is_named else "s" + digest(key, origin, len(history))[:10],
@@ -159,7 +156,7 @@ def absorb(sheet: Sheet, rows: list[Row], register: Register, answers: dict[str,
                 row.note,
                 row.comment,
                 row.criteria,
-                row.fingerprint or answers.get(key, ""),
+                row.fingerprint or register.facts.shown.get(key, ""),
                 row.author if has_new_author else sheet.name,
                 time.strftime("%Y-%m-%d %H:%M"),
                 replaces,

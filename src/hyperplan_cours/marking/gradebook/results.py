@@ -1,129 +1,106 @@
-"""Exécute les copies en parallèle, et garde chaque résultat dès qu'il est connu."""
+"""Fait exécuter les copies dont le registre n'a pas le résultat, et fixe ce que l'on en montre."""
 
-import hashlib
-import json
-import sys
-import threading
-from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-from typing import TypeVar
+from dataclasses import dataclass
 
-from tqdm import tqdm
-
-import hyperplan
 from hyperplan_cours.assignments.master import Master
-from hyperplan_cours.marking import storage
-from hyperplan_cours.marking.execution.grading import grade, run_only
-from hyperplan_cours.marking.execution.sandbox import Limits
-from hyperplan_cours.marking.gradebook.marks import Report, Work, digest, make_report
+from hyperplan_cours.marking.execution import Limits, fingerprint, run_copies
+from hyperplan_cours.marking.gradebook.marks import Mark, Report, Work, digest, make_report
+from hyperplan_cours.marking.gradebook.record import Record
+from hyperplan_cours.marking.intake.classroom import Party
 from hyperplan_cours.marking.intake.submission import Copy, align
 from hyperplan_cours.marking.status import Status
 from hyperplan_cours.personal import Personal
 
-T = TypeVar("T")
-PROGRESS = "{desc} : {n}/{total} {bar} {elapsed}, reste {remaining}"
-HERE = Path(__file__).parents[1]
-# Ce dont dépend le résultat d'une copie : la bibliothèque et ses données, puis ce qui l'exécute.
-CODE = [(Path(hyperplan.__file__).parent, "**/*"), (HERE.parent, "*.py"), (HERE, "execution/*.py")]
-CODE += [(HERE.parent, "checks/*.py")]
-PACKAGES = ("numpy", "scipy", "scikit-learn", "cvxopt", "matplotlib", "pandas")
 
+@dataclass
+class Runner:
+    record: Record
+    limits: Limits
+    jobs: int
+    is_confined: bool
 
-@cache
-def installed_code() -> str:
-    """Change dès qu'un fichier de la bibliothèque change, même si sa version reste la même."""
-    summary = hashlib.sha256(repr([sys.version, *map(version, PACKAGES)]).encode())
-    for folder, pattern in CODE:
-        for path in sorted(folder.glob(pattern)):
-            if path.is_file() and "__pycache__" not in path.parts:
-                summary.update(path.read_bytes())
-    return summary.hexdigest()
+    def _run(self, copies: list[Copy], checks: bool) -> list[tuple[str, dict | Exception]]:
+        """La clé et le résultat de chaque copie ; deux copies identiques ne passent qu'une fois."""
+        keys = [fingerprint(copy, self.limits) + "-attendu" * (not checks) for copy in copies]
+        results = {key: self.record.result(key) for key in keys}
+        waiting = {key: copy for key, copy in zip(keys, copies, strict=True) if not results[key]}
+        order, options = list(waiting), (self.limits, self.jobs, self.is_confined, checks)
+        for index, result in run_copies([*waiting.values()], *options) if waiting else ():
+            results[order[index]] = result
+            if not isinstance(result, Exception):
+                self.record.add_result(order[index], result)
+        return [(key, results[key]) for key in keys]
 
+    def reports(self, copies: list[Copy]) -> list[Report]:
+        runs, reports = iter(self._run([copy for copy in copies if copy.steps], True)), []
+        for copy in copies:
+            key, result = next(runs) if copy.steps else ("", None)
+            if isinstance(result, Exception):  # ni zéro ni arrêt : elle sera reprise
+                copy.notes.insert(0, (Status.FAILURE, str(result)))
+                result = None
+            reports.append(make_report(copy, result))
+            reports[-1].run = key
+        return reports
 
-class Batch:
-    def __init__(self, cache: Path, limits: Limits, jobs: int) -> None:
-        self.cache, self.limits, self.jobs = cache, limits, jobs
-        self.stop = threading.Event()
-
-    def _path(self, copy: Copy, suffix: str = "") -> Path:
-        inputs = (repr(copy.master), repr(copy.steps), self.limits.seconds, self.limits.megabytes)
-        return self.cache / f"{digest(installed_code(), *inputs)[:32]}{suffix}.json"
-
-    def _recall(self, copy: Copy) -> Report | None:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            return make_report(
-                copy, json.loads(self._path(copy).read_bytes()) if copy.steps else None
-            )
-        return None
-
-    def _mark(self, copy: Copy) -> Report:
-        if report := self._recall(copy):  # une copie identique vient de passer
-            return report
-        try:
-            result = grade(copy, self.limits, self.stop)
-        except CancelledError:
-            raise
-        except Exception as error:  # ni zéro ni arrêt : la copie sera reprise la prochaine fois
-            copy.notes.insert(0, (Status.FAILURE, str(error)))
-            return make_report(copy, None)
-        storage.write(self._path(copy), json.dumps(result).encode())
-        return make_report(copy, result)
-
-    def check(self, master: Master) -> None:
-        """Exige que le corrigé ait tous ses points ici, sans quoi la classe paierait pour lui."""
-        copy = align("", master, master.solved())
-        for mark in self._mark(copy).marks:
-            if mark.question.checks and mark.status != Status.PASSED:
-                self._path(copy).unlink(missing_ok=True)
-                details = [text for _, out in mark.work if (text := out.get("message"))]
-                details += [text for status, text in copy.notes if status == Status.FAILURE]
-                raise ValueError(
-                    f"Le corrigé de {master.name} échoue lui-même à « {mark.question.title} » "
-                    f"({', '.join([mark.status, *details[:1]])}). Exécutez-le dans Jupyter pour "
-                    "trouver la cause, ou augmentez --delai ou --memoire. Aucune note n'a changé."
-                )
-
-    def _map(self, task: Callable[[Copy], T], copies: list[Copy], label: str) -> list[T]:
-        pool = ThreadPoolExecutor(self.jobs)
-        try:
-            tasks = [pool.submit(task, copy) for copy in copies]
-            for done in tqdm(
-                as_completed(tasks), label, len(tasks), bar_format=PROGRESS, disable=not tasks
-            ):
-                done.result()
-            return [done.result() for done in tasks]
-        except BaseException:
-            self.stop.set()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def run(self, copies: list[Copy]) -> list[Report]:
-        known = [self._recall(copy) for copy in copies]
-        if reused := sum(bool(report and report.copy.steps) for report in known):
-            print(f"Copies inchangées, déjà exécutées : {reused}.")
-        waiting = [copy for copy, report in zip(copies, known, strict=True) if not report]
-        fresh = iter(self._map(self._mark, waiting, "Copies"))
-        return [report or next(fresh) for report in known]
-
-    def _solve(self, copy: Copy) -> None:
-        outputs = run_only(copy, self.limits, self.stop)
-        storage.write(self._path(copy, "-attendu"), json.dumps(outputs).encode())
-
-    def expected(self, master: Master, versions: set[Personal]) -> dict[Personal, Work]:
+    def expected(self, master: Master, copies: list[Copy]) -> dict[Personal, Work]:
         """Ce qu'affiche le corrigé dans chaque version, s'il a une expérience à noter à la main."""
-        if not any(q.answer.is_code and not q.checks for q in master.questions):
+        if not any(
+            question.answer.is_code and not question.checks for question in master.questions
+        ):
             return {}
-        copies = {version: align("", master, master.solved(version)) for version in versions}
-        waiting = [copy for copy in copies.values() if not self._path(copy, "-attendu").exists()]
-        self._map(self._solve, waiting, "Résultats attendus")
+        versions = dict.fromkeys(copy.personal for copy in copies if copy.is_filled)
+        solved = [align("", master, master.solved(version)) for version in versions]
         return {
-            version: list(
-                zip(copy.steps, json.loads(self._path(copy, "-attendu").read_bytes()), strict=True)
+            version: list(zip(copy.steps, result["outputs"], strict=True))
+            for version, copy, (_, result) in zip(
+                versions, solved, self._run(solved, False), strict=True
             )
-            for version, copy in copies.items()
+            if not isinstance(result, Exception)
         }
+
+
+def comments_on(master: Master, index: int) -> bool:
+    """Cette réponse rédigée suit-elle une expérience ? On les lit alors ensemble."""
+    before, question = master.questions[index - 1], master.questions[index]
+    return index > 0 and not question.answer.is_code and before.answer.is_code and not before.checks
+
+
+def _displayed(mark: Mark) -> list:
+    outputs = [output for step, output in mark.work if step.role != "check"]
+    shown = [[output.get("text"), output.get("displays")] for output in outputs]
+    return [pair for pair in shown if any(pair)]
+
+
+def keep_seen(record: Record, report: Report, party: Party, is_noted: list[bool]) -> None:
+    """Donne à chaque réponse l'empreinte de tout ce que son correcteur en voit.
+
+    Réexécuter le même code peut changer une durée, un tirage ou les octets d'une figure. Tant que
+    ce code et son issue sont les mêmes, une réponse notée garde donc l'exécution qui a été lue.
+    """
+    copy, runs, start, code = report.copy, record.facts.runs, 0, ""
+    personal, files = copy.personal, party.chosen.content if party.chosen and not copy.steps else []
+    for index, mark in enumerate(report.marks):
+        ran = [n for n, (step, _) in enumerate(mark.work) if step.is_code and step.role != "check"]
+        code = digest(code, [(mark.work[n][0].source, mark.work[n][1].get("status")) for n in ran])
+        is_read = is_noted[index] or (index + 1 < len(is_noted) and is_noted[index + 1])
+        old_code, key, places = runs.get(mark.key, ("", "", []))
+        if is_read and old_code == code and key != report.run and (old := record.result(key)):
+            for n, place in zip(ran, places, strict=True):
+                mark.work[n] = mark.work[n][0], old["outputs"][place]
+        elif _displayed(mark):
+            runs[mark.key] = [code, report.run, [start + n for n in ran]]
+        start += len(mark.work)
+
+        question = mark.question
+        is_personal = question.is_personal or (question.answer.is_code and not question.checks)
+        mark.fingerprint = (
+            "r"
+            + digest(  # la lettre empêche un tableur d'y voir un nombre
+                [(step.source, step.attachments or None) for step, _ in mark.work if step.is_own],
+                _displayed(mark),
+                _displayed(report.marks[index - 1]) if comments_on(copy.master, index) else [],
+                [personal.identifier, personal.salt] if is_personal and personal.identifier else [],
+                [float(question.points), *(points for _, points in question.rubric)],
+                files,
+            )[:10]
+        )

@@ -4,9 +4,13 @@ from pathlib import Path
 
 from hyperplan._common import fr
 from hyperplan_cours.marking import storage
+from hyperplan_cours.marking.gradebook import migration
 from hyperplan_cours.marking.gradebook.marks import Mark, Report, key_of
 from hyperplan_cours.marking.gradebook.reading import MAIN, Row, absorb, open_sheet, read_rows
+from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.gradebook.register import Register, Standing, value_of
+from hyperplan_cours.marking.gradebook.results import keep_seen
+from hyperplan_cours.marking.intake.classroom import Party
 from hyperplan_cours.marking.journal import Journal, some
 from hyperplan_cours.marking.spreadsheet import Sheet, find_sheets, fold, protect, to_csv, to_number
 from hyperplan_cours.marking.status import Status
@@ -34,8 +38,8 @@ def _apply(mark: Mark, report: Report, standing: Standing) -> str:
     if note is None or not 0 <= note <= mark.question.points:
         mark.status, mark.automatic = Status.PENDING, None
         return f"« {standing.note} » n'est pas un nombre entre 0 et {fr(mark.question.points)}"
-    mark.entered, mark.status = note, Status.ENTERED
-    if {entry.fingerprint for entry in standing.noted} & {"", mark.fingerprint}:
+    mark.entered, mark.status, mark.criteria = note, Status.ENTERED, standing.criteria
+    if mark.fingerprint in {entry.fingerprint for entry in standing.noted}:
         return ""
     mark.status = Status.CHANGED
     report.notes.append((Status.CHANGED, mark.question.title))
@@ -48,9 +52,12 @@ def _apply(mark: Mark, report: Report, standing: Standing) -> str:
 class Merge:
     """Réunit les feuilles dans le registre, note les copies, puis réécrit ``saisie.csv``."""
 
-    def __init__(self, register: Register, reports: list[Report], journal: Journal) -> None:
-        self.register, self.reports, self.journal = register, reports, journal
-        self.folder = register.path.parent
+    def __init__(
+        self, record: Record, register: Register, work: list[tuple[Party, Report]], journal: Journal
+    ) -> None:
+        self.record, self.register, self.work, self.journal = record, register, work, journal
+        self.folder, reports = record.folder, [report for _, report in work]
+        self.inherited = migration.inherited_keys(record.facts)
         pairs = [(i, report, mark) for report in reports for i, mark in enumerate(report.marks)]
         # Les questions rédigées d'abord, et toute la classe à la suite pour chacune.
         pairs.sort(key=lambda p: (p[1].copy.master.name, bool(p[2].question.checks), p[0]))
@@ -59,15 +66,14 @@ class Merge:
         aliases: dict[str, str] = {}
         for key, (report, mark) in self.live.items():
             copy = report.copy
-            register.describe(key, (copy.master.name, mark.question.title, copy.student))
+            register.describe(key, [copy.master.name, mark.question.title, copy.student])
             aliases |= {key_of(old, copy.master, mark.question): key for old in copy.former}
         register.redirect(aliases, set(self.live))
 
     def _absorb(self, sheet: Sheet) -> list[Row]:
         self._learn_former_labels(sheet)
         rows = read_rows(sheet, self.register, set(self.live))
-        answers = {key: mark.fingerprint for key, (_, mark) in self.live.items()}
-        absorb(sheet, rows, self.register, answers)
+        absorb(sheet, rows, self.register)
         if lost := [f"ligne {row.line}" for row in rows if row.note and not row.key]:
             self.journal.problem(
                 f"{sheet.name}, {some(lost)} : cette note n'a pas de clé, et n'est pas comptée. "
@@ -82,23 +88,7 @@ class Merge:
             for old in names.intersection(report.copy.former):
                 key = key_of(old, report.copy.master, mark.question)
                 if key not in self.register.labels:
-                    self.register.describe(key, (report.copy.master.name, mark.question.title, old))
-
-    def _recover(self, rows: list[Row]) -> None:
-        """Sans registre, les lignes disparues se reprennent dans la dernière sauvegarde."""
-        backups = sorted(
-            self.folder.glob("sauvegardes/saisie-*.csv"), key=lambda p: p.stat().st_mtime
-        )
-        if self.register.is_new and backups:
-            sheet = open_sheet(backups[-1])
-            absent = self.live.keys() - {self.register.current_key(row.key) for row in rows}
-            keys = {line: row["key"] for line, row in sheet.records(key="clé")}
-            sheet.rows = {
-                line: row
-                for line, row in sheet.rows.items()
-                if self.register.current_key(keys[line]) in absent
-            }
-            self._absorb(sheet)
+                    self.register.describe(key, [report.copy.master.name, mark.question.title, old])
 
     def _notes(self) -> dict[str, str]:
         return {key: self.register.standing(key).note for key in self.register.by_key}
@@ -113,21 +103,20 @@ class Merge:
                 "videz sa case."
             )
 
+    def _is_orphan(self, key: str, assignment: str) -> bool:
+        is_known = key in self.live or key in self.inherited
+        return not is_known and (not assignment or assignment in self.assignments)
+
     def _tell_changes(self, before: dict[str, str]) -> None:
         for key in self.register.by_key:
             now, old, where = self.register.standing(key), before.get(key), self.register.where(key)
             assignment = self.register.labels[key][-1][0]
-            is_elsewhere = assignment and assignment not in self.assignments
             changed = value_of(now.note) != value_of(old or "")
             if old and changed and now.note:
                 self.journal.notice(f"{where} : {now.note} remplace {old} ({now.authors}).")
             elif old and changed and not now.is_disputed:
                 self.journal.problem(f"{where} : la note {old} a été effacée. Est-ce voulu ?")
-            if is_elsewhere and (now.is_disputed or (changed and not self.register.is_new)):
-                self.journal.problem(
-                    f"{where} : saisie gardée ; pour la compter, corrigez de nouveau {assignment}."
-                )
-            elif key not in self.live and now.noted and not is_elsewhere:
+            if now.noted and self._is_orphan(key, assignment):
                 self.journal.problem(
                     f"{where} : la note {now.note or now.authors} est gardée, mais ne correspond à "
                     "aucune copie. Si le dossier a changé de nom, relancez avec --renommer ANCIEN "
@@ -138,15 +127,21 @@ class Merge:
         before = self._notes()
         self.main, *others = open_sheets(self.folder)
         self.rows = self._absorb(self.main)
-        self._recover(self.rows)
         self._tell_restored(self.rows)
         for sheet in others:
             self._absorb(sheet)
         self._tell_changes(before)
-        for key, (report, mark) in self.live.items():
-            if problem := _apply(mark, report, self.register.standing(key)):
-                self.journal.problem(f"{self.register.where(key)} : {problem}.")
-        for report in self.reports:
+        facts = self.record.facts
+        facts.aliases = {old: new for old, new in facts.aliases.items() if old in facts.labels}
+        for party, report in self.work:
+            standings = [self.register.standing(mark.key) for mark in report.marks]
+            keep_seen(self.record, report, party, [bool(s.noted) for s in standings])
+            if report.copy.has(Status.WITHDRAWN) or report.copy.has(Status.FAILURE):
+                continue
+            for mark, standing in zip(report.marks, standings, strict=True):
+                migration.bind(standing.entries, mark)
+                if problem := _apply(mark, report, standing):
+                    self.journal.problem(f"{self.register.where(mark.key)} : {problem}.")
             if any(mark.entered is not None for mark in report.marks):
                 absence = (Status.MISSING, Status.UNREADABLE)
                 report.notes = [
@@ -179,7 +174,7 @@ class Merge:
         return cells
 
     def write(self) -> None:
-        """Garde l'ordre des lignes et les colonnes ajoutées. Le registre part le premier.
+        """Garde l'ordre des lignes et les colonnes ajoutées.
 
         Seules disparaissent les lignes en double, et les lignes vides d'une copie disparue.
         """
@@ -197,12 +192,11 @@ class Merge:
             for title, value in self._cells(key).items() if key else ():
                 row[header.index(title)] = value
             filled = {title for title, cell in zip(header, row, strict=True) if cell}
-            is_stale = key not in self.live and row[header.index("devoir")] in self.assignments
+            is_stale = self._is_orphan(key, row[header.index("devoir")])
             is_empty = not filled & {"note", "commentaire", "correcteur"}
             if not key or filled - set(COLUMNS) or not (key in written or (is_stale and is_empty)):
                 rows.append(row)
                 written.add(key)
         if path.exists():
-            storage.back_up(path)
-        self.register.save(like=path)
+            storage.back_up(path, self.folder)
         storage.write(path, to_csv(rows))

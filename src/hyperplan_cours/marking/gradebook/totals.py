@@ -3,28 +3,19 @@
 import math
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from hyperplan._common import fr
-from hyperplan_cours.marking import storage
+from hyperplan_cours.marking.gradebook.kept import ADJUSTMENTS, Lines
 from hyperplan_cours.marking.gradebook.marks import Report
-from hyperplan_cours.marking.gradebook.register import Register
-from hyperplan_cours.marking.intake.classroom import Classroom, designated
+from hyperplan_cours.marking.intake.classroom import Classroom, Party
 from hyperplan_cours.marking.journal import Journal, some
-from hyperplan_cours.marking.spreadsheet import (
-    find_sheets,
-    fold,
-    protect,
-    read_sheet,
-    to_csv,
-    to_number,
-    to_time,
-)
+from hyperplan_cours.marking.platforms.base import Student
+from hyperplan_cours.marking.spreadsheet import fold, to_number, to_time
 from hyperplan_cours.marking.status import Status
 
-FILE = "ajustements.csv"
-COLUMNS = {"assignment": "devoir", "student": "étudiant", "points": "points", "reason": "motif"}
-COLUMNS |= {"deadline": "échéance", "rate": "pénalité par jour", "days": "jours de retard"}
+
+def signed(points: float) -> str:
+    return f"+{fr(points)}" if points > 0 else fr(points)
 
 
 @dataclass
@@ -39,12 +30,16 @@ class Adjustment:
     days: float | None
 
 
+Addressed = list[tuple[Adjustment, list[Student]]]
+
+
 @dataclass
 class Total:
     student: str
     report: Report
     extras: list[tuple[str, float]] = field(default_factory=list)  # (motif, points)
     days_late: float | None = 0  # None : la règle de retard s'applique, mais à un retard inconnu
+    is_excused: bool = False
 
     @property
     def points(self) -> float:
@@ -52,10 +47,13 @@ class Total:
 
     @property
     def is_final(self) -> bool:
-        return self.report.is_settled and self.days_late is not None
+        is_held = self.days_late is None or self.is_excused or self.report.copy.has(Status.DRAFT)
+        return self.report.is_settled and not is_held
 
     @property
     def notes(self) -> list[tuple[Status, str]]:
+        if self.is_excused:
+            return [(Status.EXCUSED, "")]
         if self.days_late is None:
             return [*self.report.notes, (Status.LATE, "durée à préciser")]
         if self.days_late or (self.report.copy.late and not self.extras):
@@ -73,7 +71,8 @@ def _parse(where: str, cells: dict[str, str], assignments: list[str]) -> Adjustm
     numbers["points"] = to_number(cells["points"])
     for name, number in numbers.items():
         if cells[name] and (number is None or (number < 0 and name != "points")):
-            raise ValueError(f"{where} : « {cells[name]} » ne convient pas pour {COLUMNS[name]}.")
+            column = ADJUSTMENTS.columns[name]
+            raise ValueError(f"{where} : « {cells[name]} » ne convient pas pour {column}.")
     if 0 < (numbers["rate"] or 0) < 1 and "%" not in cells["rate"]:  # un classeur lit 10 % : 0,1
         raise ValueError(f"{where} : la pénalité est en pour cent ; écrivez 10, non 0,1.")
     if (deadline := to_time(cells["deadline"])) is None and cells["deadline"]:
@@ -84,68 +83,36 @@ def _parse(where: str, cells: dict[str, str], assignments: list[str]) -> Adjustm
     return Adjustment(where, cells, numbers["points"], deadline, numbers["rate"], numbers["days"])
 
 
-def read_adjustments(
-    folder: Path, register: Register, assignments: list[str], journal: Journal
-) -> list[Adjustment]:
-    """Lit les ajustements, et signale ceux de la dernière correction qui ont disparu."""
-    found = []
-    paths = find_sheets(folder, "ajustements")
-    for path in paths:
-        expected = "une feuille à colonnes « devoir » et « étudiant »"
-        sheet = read_sheet(path, {"devoir", "etudiant"}.issubset, expected)
-        if unknown := set(sheet.titles) - {"", *map(fold, COLUMNS.values())}:
-            journal.notice(f"{path.name} : colonnes non lues, {some(sorted(unknown))}.")
-        for number, cells in sheet.records(**COLUMNS):
-            found.append(_parse(f"{path.name}, ligne {number}", cells, assignments))
-    lines = [list(adjustment.cells.values()) for adjustment in found]
-    if not paths and register.adjustments:
-        journal.notice(f"{FILE} avait disparu : il est rétabli.")
-        write_adjustments(folder, register)
-        return read_adjustments(folder, register, assignments, journal)
-    for line in register.adjustments:
-        if line not in lines:
-            journal.notice(f"ajustement retiré ou modifié : {', '.join(filter(None, line))}.")
+def read_adjustments(lines: Lines, assignments: list[str]) -> list[Adjustment]:
+    found = [_parse(where, cells, assignments) for where, cells in lines]
     for adjustment in found:
-        if adjustment.points and lines.count(list(adjustment.cells.values())) > 1:
+        if adjustment.points and sum(other.cells == adjustment.cells for other in found) > 1:
             raise ValueError(
                 f"{adjustment.where} : cette ligne est en double, et compterait deux fois."
             )
-    register.adjustments = lines
     return found
 
 
-def write_adjustments(folder: Path, register: Register) -> None:
-    """Crée la feuille si elle manque ; elle n'est jamais réécrite."""
-    if not find_sheets(folder, "ajustements"):
-        rows = [[c if to_number(c) else protect(c) for c in row] for row in register.adjustments]
-        storage.write(folder / FILE, to_csv([list(COLUMNS.values()), *rows]))
+def address(room: Classroom, adjustments: list[Adjustment], heirs: set[str]) -> Addressed:
+    """Les lignes de ce devoir et les étudiants qu'elles visent, celles de la classe d'abord.
+
+    S'il reste des ``heirs``, dont le registre n'a pas la copie, un nom inconnu peut être le leur.
+    """
+    own = [a for a in adjustments if fold(a.cells["assignment"]) == fold(room.assignment.name)]
+    return [(a, list(room.people)) for a in own if not a.cells["student"]] + [
+        (a, room.named(name, a.where))
+        for a in own
+        if (name := a.cells["student"]) and (not heirs or room.find(name))
+    ]
 
 
-def _concerned(adjustment: Adjustment, room: Classroom) -> list[str]:
-    name = adjustment.cells["student"]
-    if name in room.students:
-        return [name]
-    if teams := [copy.members for copy in room.copies if fold(copy.student) == fold(name)]:
-        found = teams
-    else:
-        students = designated(name, list(room.students.values()))
-        found = [[label] for label, student in room.students.items() if student in students]
-    if len(found) != 1:
-        cause = (
-            "désigne plusieurs étudiants" if found else f"n'a pas de copie de {room.master.name}"
-        )
-        raise ValueError(
-            f"{adjustment.where} : « {name} » {cause}. Écrivez son nom comme dans notes.csv, ou "
-            "donnez son courriel."
-        )
-    return found[0]
-
-
-def _apply(total: Total, lines: list[Adjustment]) -> None:
+def _apply(total: Total, lines: list[Adjustment], extension: datetime | None) -> None:
     """Pour le retard, la dernière ligne qui se prononce l'emporte : l'exception suit la règle."""
     copy = total.report.copy
     total.extras = [(a.cells["reason"] or "Ajustement", a.points) for a in lines if a.points]
     deadline = next((a.deadline for a in reversed(lines) if a.deadline), None)
+    if deadline and extension and not any(a.deadline and a.cells["student"] for a in lines):
+        deadline = max(deadline, extension)
     rate = next((a.rate for a in reversed(lines) if a.rate is not None), 0)
     days = next((a.days for a in reversed(lines) if a.days is not None), None)
     if days is None and deadline and copy.handed:
@@ -157,24 +124,30 @@ def _apply(total: Total, lines: list[Adjustment]) -> None:
         total.extras.append((reason, -min(1, total.days_late * rate / 100) * copy.master.points))
 
 
-def address(room: Classroom, adjustments: list[Adjustment]) -> list[tuple[Adjustment, list[str]]]:
-    """Les lignes de ce devoir et les étudiants qu'elles visent, celles de la classe d'abord."""
-    own = [a for a in adjustments if fold(a.cells["assignment"]) == fold(room.master.name)]
-    general = [(a, list(room.students)) for a in own if not a.cells["student"]]
-    return general + [(a, _concerned(a, room)) for a in own if a.cells["student"]]
-
-
 def make_totals(
-    reports: list[Report], lines: list[tuple[Adjustment, list[str]]], journal: Journal
-) -> list[Total]:
-    totals = [Total(student, report) for report in reports for student in report.copy.members]
-    for total in totals:
-        if not total.report.is_missing:
-            _apply(total, [line for line, students in lines if total.student in students])
-    if unknown := [total.student for total in totals if total.days_late is None]:
+    room: Classroom, reports: dict[Party, Report], lines: Addressed, journal: Journal
+) -> dict[Party, list[Total]]:
+    totals: dict[Party, list[Total]] = {party: [] for party in reports}
+    for party, report in reports.items():
+        for student in party.members:
+            total = Total(room.label(student), report, is_excused=student.is_excused)
+            if not (report.is_missing or student.is_excused):
+                own = [line for line, students in lines if student in students]
+                _apply(total, own, student.extension)
+            totals[party].append(total)
+    name = room.assignment.name
+    if unknown := [t.student for own in totals.values() for t in own if t.days_late is None]:
         journal.problem(
-            f"{reports[0].copy.master.name} : la durée du retard est inconnue pour "
-            f"{some(unknown)}. Donnez la liste de Moodle avec --liste, ou les « jours de retard » "
-            f"dans {FILE}."
+            f"{name} : la durée du retard est inconnue pour {some(unknown)}. Donnez une liste de "
+            "Moodle à jour avec --liste, ou les « jours de retard » dans ajustements.csv."
         )
+    for report in reports.values():
+        where = f"{report.copy.student}, {name}"
+        if report.copy.has(Status.FAILURE):
+            journal.problem(f"{where} : {Status.FAILURE} ; relancez la commande.")
+        elif report.is_missing and report.has_deposit:  # un PDF remis seul n'est pas une absence
+            journal.notice(
+                f"{where} : aucun carnet de ce devoir ({report.notes[0][1]}). Sa remise "
+                "est dans le dossier copies : notez à la main toutes ses questions."
+            )
     return totals

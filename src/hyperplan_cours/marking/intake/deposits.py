@@ -42,14 +42,14 @@ class Candidate:
 
 
 @dataclass(eq=False)
-class Deposit:
+class Parcel:
     """Tout ce qu'un même expéditeur a déposé."""
 
     sender: Sender
     identity: str
     folders: set[str] = field(default_factory=set)
     candidates: list[Candidate] = field(default_factory=list)
-    strays: list[str] = field(default_factory=list)  # les fichiers qui ne sont pas des copies
+    strays: list[File] = field(default_factory=list)  # les fichiers qui ne sont pas des copies
     is_unreadable: bool = False
 
     def copies_of(self, master: Master) -> list[Candidate]:
@@ -59,7 +59,7 @@ class Deposit:
 @dataclass
 class Delivery:
     platform: Platform
-    deposits: list[Deposit]
+    parcels: list[Parcel]
     masters: list[Master]  # les devoirs à corriger
 
 
@@ -74,11 +74,12 @@ def _unwrap(files: list[File], is_archive: bool) -> list[File]:
 
 
 def _search(
-    deposit: Deposit, sender: Sender, files: list[File], masters: list[Master], journal: Journal
+    parcel: Parcel, sender: Sender, files: list[File], masters: list[Master], journal: Journal
 ) -> None:
     waiting, room = [(file, 0) for file in files], MAX_FILE
     for file, depth in waiting:
         name, copy = display_name(file.name), None
+        file = replace(file, parts=(*file.parts[:-1], name))
         try:
             if not name:
                 file.read()  # un dossier : il échoue s'il n'a pas pu être parcouru
@@ -93,12 +94,12 @@ def _search(
         except ValueError as error:
             journal.notice(f"{sender.name} : {error} Elle n'est pas ouverte.")
         except OSError:
-            deposit.is_unreadable = True
+            parcel.is_unreadable = True
             journal.problem(f"impossible de lire « {'/'.join(file.parts)} ».")
         if copy:
-            deposit.candidates.append(Candidate(copy, file, sender))
+            parcel.candidates.append(Candidate(copy, file, sender))
         else:
-            deposit.strays.append(name or "son dossier")
+            parcel.strays.append(file)
 
 
 def _refuse_twins(folders: list[str]) -> None:
@@ -112,30 +113,34 @@ def _refuse_twins(folders: list[str]) -> None:
             )
 
 
-def _started(platform: Platform, deposits: list[Deposit], masters: list[Master]) -> Delivery:
+def _started(platform: Platform, parcels: list[Parcel], masters: list[Master]) -> Delivery:
     """Un énoncé vierge ne lance pas un devoir, ni un carnet déposé dans la boîte d'un autre."""
-    present = [master for master in masters if any(d.copies_of(master) for d in deposits)]
+    present = [master for master in masters if any(d.copies_of(master) for d in parcels)]
     counts = Counter(
         master.name
         for master in present
-        for deposit in deposits
-        if any(c.copy.is_filled or not c.copy.steps for c in deposit.copies_of(master))
+        for parcel in parcels
+        if any(c.copy.is_filled or not c.copy.steps for c in parcel.copies_of(master))
     )
-    if not counts:
-        return Delivery(platform, deposits, present)
+    # Les carnets d'un devoir dont on n'a pas le corrigé ont aussi leur voix.
+    counts.update(
+        "" for p in parcels if not p.candidates and any(f.name.endswith(".ipynb") for f in p.strays)
+    )
+    if not counts.keys() - {""}:
+        return Delivery(platform, parcels, present)
     quorum = max(counts.values()) / 2 if platform.name else 0
     started = [master for master in present if counts[master.name] > quorum]
-    return Delivery(platform, deposits, started)
+    return Delivery(platform, parcels, started)
 
 
-def receive(source: Path, masters: list[Master], journal: Journal) -> Delivery:
+def unpack(source: Path, masters: list[Master], journal: Journal) -> Delivery:
     """Lit l'archive d'une plateforme, décompressée ou non, ou un dossier par étudiant."""
     files = _unwrap(list_files(source), source.is_file())
     entries: dict[str, list[File]] = {}
     for file in files:
         entries.setdefault(file.parts[0], []).append(file)
     platform = recognize(set(entries))
-    deposits: dict[str, Deposit] = {}
+    parcels: dict[str, Parcel] = {}
     _refuse_twins([entry for entry, inner in entries.items() if len(inner[0].parts) > 1])
     for entry, inner in entries.items():
         name, is_folder = display_name(entry), len(inner[0].parts) > 1
@@ -147,16 +152,10 @@ def receive(source: Path, masters: list[Master], journal: Journal) -> Delivery:
             continue
         sender = sender or Sender(name)
         identity = f"{platform.name}/{sender.number}" if sender.number else name
-        deposit = deposits.setdefault(identity, Deposit(sender, identity))
+        parcel = parcels.setdefault(identity, Parcel(sender, identity))
         if is_folder:
-            deposit.folders.add(name)
+            parcel.folders.add(name)
         else:
             inner = [replace(file, parts=(entry, sender.file or entry)) for file in inner]
-        _search(deposit, sender, inner, masters, journal)
-    delivery = _started(platform, list(deposits.values()), masters)
-    if not delivery.masters:
-        raise ValueError(
-            f"Aucune copie dans « {source} ». Il faut l'archive d'une plateforme, ou un dossier "
-            f"par étudiant, par exemple « Prénom Nom/{masters[0].name}.ipynb »."
-        )
-    return delivery
+        _search(parcel, sender, inner, masters, journal)
+    return _started(platform, list(parcels.values()), masters)

@@ -6,6 +6,7 @@ Une erreur ici ne déplacerait aucune note : elles tiennent à la remise, pas à
 from collections import Counter
 from dataclasses import dataclass, field
 
+from hyperplan_cours.marking.gradebook.facts import Person
 from hyperplan_cours.marking.journal import Journal, some
 from hyperplan_cours.marking.platforms.base import Student
 from hyperplan_cours.marking.spreadsheet import fold
@@ -16,26 +17,25 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(sorted(fold(name).split())) or (name,)
 
 
-@dataclass(eq=False)
-class Person:
-    label: str
-    name: str
-    ids: dict[str, str] = field(default_factory=dict)
-
-    def agreement(self, student: Student) -> list[bool]:
-        return [value == self.ids[kind] for kind, value in student.ids.items() if kind in self.ids]
+def _agreement(person: Person, student: Student) -> list[bool]:
+    return [value == person.ids[kind] for kind, value in student.ids.items() if kind in person.ids]
 
 
 @dataclass
 class Roster:
     people: list[Person]
-    renamed: dict[str, str] = field(default_factory=dict)  # pendant cette correction
+    renamed: dict[str, Person] = field(default_factory=dict)  # pendant cette correction
 
     def _by_id(self, student: Student, free: list[Person]) -> Person | None:
         """Celui qui partage le plus d'identifiants avec lui, et n'en a pas davantage d'autres."""
-        scores = {person: person.agreement(student) for person in free}
+        scores = {person: _agreement(person, student) for person in free}
         likely = [p for p, same in scores.items() if any(same) and 2 * sum(same) >= len(same)]
-        return max(likely, key=lambda p: (sum(scores[p]), len(p.ids)), default=None)
+        if not likely:
+            return None
+        best = max(likely, key=lambda p: (sum(scores[p]), len(p.ids)))
+        # Un « Participant » anonyme, une fois dévoilé, rejoint celui que l'on connaissait déjà.
+        self.renamed |= {p.label: best for p in likely if p is not best and all(scores[p])}
+        return best
 
     def _baptize(self, person: Person, student: Student, has_namesake: bool) -> None:
         taken = {other.label.casefold() for other in self.people if other is not person}
@@ -44,10 +44,10 @@ class Roster:
         labels += [f"{student.name} ({n})" for n in range(1, len(taken) + 2)]
         label = next(label for label in labels if label.casefold() not in taken)
         if person.label and person.label != label:
-            self.renamed[person.label] = label
+            self.renamed[person.label] = person
         person.label, person.name = label, student.name
 
-    def labels(self, students: list[Student], journal: Journal) -> dict[Student, str]:
+    def recognize(self, students: list[Student], journal: Journal) -> dict[Student, Person]:
         """Par un identifiant ; à défaut par le nom, si personne d'autre ne le porte."""
         free, found = list(self.people), {}
         for student in students:
@@ -58,7 +58,7 @@ class Roster:
         for student in students:
             name = words(student.name)
             if student not in found:
-                alike = [p for p in free if words(p.name) == name and not p.agreement(student)]
+                alike = [p for p in free if words(p.name) == name and not _agreement(p, student)]
                 if len(alike) == count[name] == 1:
                     found[student] = alike[0]
                 else:
@@ -75,4 +75,4 @@ class Roster:
                 f"des homonymes ({some(sorted(set(unsure)))}) ne peuvent pas être reliés à leurs "
                 "autres devoirs : il faut pour cela --liste, à chaque devoir."
             )
-        return {student: person.label for student, person in found.items()}
+        return found

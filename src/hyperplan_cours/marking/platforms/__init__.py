@@ -51,7 +51,7 @@ def open_gradebook(sheet: Sheet, assignment: str, title: str) -> Gradebook:
     maximum = platform.maximum(sheet, named[0]).strip()
     if maximum and (to_number(maximum) or 0) <= 0:
         raise ValueError(f"« {sheet.name} » : la note maximale, « {maximum} », est inutilisable.")
-    students = platform.students(sheet)
+    students = platform.students(sheet, named[0])
     for student in students:
         student.ids = {kind: value for kind, value in student.ids.items() if value}
     numbers = [student.number for student in students if student.number]

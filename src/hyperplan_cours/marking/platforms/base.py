@@ -28,6 +28,10 @@ class Student:
     line: int | None = None  # dans la liste de classe
     group: str = ""
     handed: datetime | None = None
+    extension: datetime | None = None  # l'échéance que la plateforme lui a accordée
+    is_draft: bool = False
+    is_locked: bool = False  # la plateforme refuserait de changer sa note
+    is_excused: bool = False
 
 
 @dataclass
@@ -41,12 +45,20 @@ class Gradebook:
     maximum: str  # tel qu'il est écrit : son signe décimal est celui de la plateforme
 
 
+@dataclass
+class Grade:
+    row: list[str]  # la ligne de la liste, où la note est déjà inscrite
+    time: datetime  # elle doit l'emporter sur ce que la plateforme avait alors
+
+
 class Platform:
     """Un adaptateur. Sans rien redéfinir, c'est la remise à la main : un dossier par étudiant."""
 
     name = ""
     has_stable_numbers = False  # un étudiant garde-t-il son numéro d'un devoir à l'autre ?
     allows_excess = True  # une note peut-elle dépasser le maximum ?
+    ignores_zero = False  # son import peut-il laisser de côté une note nulle ?
+    encoding = "utf-8-sig"
 
     def sender(self, entry: str) -> Sender | None:
         """Lit le nom d'un élément de l'archive ; ``None`` s'il n'est pas de cette plateforme."""
@@ -64,5 +76,13 @@ class Platform:
         """La note maximale de cette colonne, si la liste la donne."""
         return ""
 
-    def students(self, sheet: Sheet) -> list[Student]:
+    def students(self, sheet: Sheet, column: int) -> list[Student]:
+        return []
+
+    def spelling(self, group: str) -> str:
+        """Le nom d'un groupe de la liste, tel qu'il est écrit dans l'archive."""
+        return group
+
+    def upload(self, book: Gradebook, grades: list[Grade]) -> list[list[str]]:
+        """La feuille à déposer : ces notes et de quoi les attribuer, mais aucune autre case."""
         return []

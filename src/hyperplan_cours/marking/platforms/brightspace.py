@@ -6,7 +6,14 @@ classe : c'est le nom qui sert.
 
 import re
 
-from hyperplan_cours.marking.platforms.base import FEEDBACK, Platform, Sender, Student
+from hyperplan_cours.marking.platforms.base import (
+    FEEDBACK,
+    Grade,
+    Gradebook,
+    Platform,
+    Sender,
+    Student,
+)
 from hyperplan_cours.marking.spreadsheet import Sheet, to_time
 
 ENTRY = re.compile(r"((\d+-\d+) - (.+?) - ([^-]*\d{4}[^-]*))(?: - (.+))?")
@@ -32,7 +39,7 @@ class Brightspace(Platform):
         stated = re.search(r"MaxPoints:\s*([\d.,]*\d)", sheet.header[column])
         return stated[1] if stated else ""
 
-    def students(self, sheet: Sheet) -> list[Student]:
+    def students(self, sheet: Sheet, column: int) -> list[Student]:
         rows = sheet.records(
             first="First Name",
             last="Last Name",
@@ -46,3 +53,8 @@ class Brightspace(Platform):
             name = f"{row['first']} {row['last']}".strip() or ids["compte"] or ids["matricule"]
             students.append(Student(name, ids | {"courriel": row["email"].lower()}, line=line))
         return students
+
+    def upload(self, book: Gradebook, grades: list[Grade]) -> list[list[str]]:
+        titles = ("OrgDefinedId", "Username", "Last Name", "First Name", "End-of-Line Indicator")
+        kept = sorted(at for at in (book.column, *map(book.sheet.column, titles)) if at is not None)
+        return [[row[at] for at in kept] for row in (book.sheet.header, *(g.row for g in grades))]

@@ -1,57 +1,68 @@
-"""Ce que la plateforme reprend : sa propre liste, remplie, et l'archive des retours."""
+"""Ce que la plateforme reprend : la feuille de nos notes définitives, et l'archive des retours."""
 
 import io
 import zipfile
-from pathlib import Path
+from datetime import datetime
 
 from hyperplan._common import fr
-from hyperplan_cours.marking.gradebook.totals import Total
+from hyperplan_cours.marking.gradebook.facts import Account
 from hyperplan_cours.marking.intake.classroom import Classroom
 from hyperplan_cours.marking.journal import Journal, some
-from hyperplan_cours.marking.platforms.base import Gradebook
+from hyperplan_cours.marking.platforms.base import Grade
 from hyperplan_cours.marking.spreadsheet import protect, to_csv, to_number
 
 
-def filled_list(
-    room: Classroom, book: Gradebook, totals: list[Total], journal: Journal
-) -> tuple[str, bytes]:
-    """Le nom et le contenu de la liste ; seules changent les cases des notes définitives."""
-    rows = {line: list(row) for line, row in book.sheet.rows.items()}
-    maximum = to_number(book.maximum) or room.master.points
-    capped, replaced = [], []
-    for total in totals:
-        student = room.students[total.student]
-        if student.line is None or not total.is_final:
+def grade_sheet(room: Classroom, accounts: list[Account], journal: Journal) -> bytes:
+    """Rien s'il n'y a pas de note à déposer. Chaque compte retient celles qui sont parties."""
+    if not (book := room.gradebook):
+        return b""
+    platform, listed, grades = book.platform, room.assignment.list_received, []
+    locked, theirs, replaced, capped, zeros = [], [], [], [], []
+    for account in accounts:
+        student, now = room.students.get(account.student), account.now
+        if not student or student.line is None or now.points is None:
             continue
-        grade, row = round(total.points / room.master.points * maximum, 2), rows[student.line]
-        if grade > maximum and not book.platform.allows_excess:
+        row, maximum = list(book.sheet.rows[student.line]), to_number(book.maximum) or now.maximum
+        grade, held = round(now.points / now.maximum * maximum, 2), to_number(row[book.column])
+        if grade > maximum and not platform.allows_excess:
             grade = maximum
-            capped.append(total.student)
-        if to_number(row[book.column]) not in (None, grade):
-            replaced.append(f"{total.student} ({row[book.column]})")
-        row[book.column] = f"{grade:.2f}".replace(".", "," if "," in book.maximum else ".")
-    for student in book.students:  # la plateforme ne relit pas les noms ; un tableur, si
-        if student.line is not None and student.name[:1] in "=+-@":
-            cells = rows[student.line]
-            rows[student.line] = [
-                protect(c) if c and student.name.startswith(c) else c for c in cells
-            ]
-    if capped:
-        journal.notice(
-            f"{book.platform.name} n'accepte pas plus de {fr(maximum)} : {some(capped)}."
+            capped.append(account.student)
+        case = f"{account.student} ({row[book.column] or 'rien'} là-bas, {fr(grade)} ici)"
+        is_foreign = held not in (None, grade, *account.exported)
+        if student.is_locked:
+            locked += [case] if held != grade else []
+        elif is_foreign and account.exported and listed > account.settled:
+            theirs.append(case)
+        else:
+            replaced += [case] if is_foreign else []
+            zeros += [account.student] if platform.ignores_zero and 0 == grade != held else []
+            account.exported = sorted({*account.exported, grade, grade if held is None else held})
+            row = [protect(cell) if cell[:1] in "=+-@" else cell for cell in row]
+            row[book.column] = f"{grade:.2f}".replace(".", "," if "," in book.maximum else ".")
+            grades.append(Grade(row, datetime.fromisoformat(max(listed, account.settled))))
+    where = f"{room.assignment.name}, {platform.name}"
+    if locked:
+        journal.problem(
+            f"{where} : note verrouillée, donc non exportée, pour {some(locked)}. Déverrouillez-la "
+            "dans le carnet de notes, puis donnez une liste à jour."
         )
-    if replaced:
-        journal.notice(f"l'import remplacera les notes que la liste donnait à {some(replaced)}.")
-    name = Path(book.sheet.name).with_suffix(".csv").name
-    return name, to_csv([book.sheet.header, *rows.values()], delimiter=",")
+    for names, message in (
+        (theirs, "note changée sur la plateforme depuis la nôtre, et laissée telle, pour"),
+        (replaced, "l'import remplacera une note qui ne vient pas d'ici, pour"),
+        (capped, "le bonus s'arrête à la note maximale pour"),
+        (zeros, "les versions récentes n'importent pas un zéro ; vérifiez celui de"),
+    ):
+        if names:
+            journal.notice(f"{where} : {message} {some(names, len(names))}.")
+    return to_csv(platform.upload(book, grades), ",", platform.encoding) if grades else b""
 
 
 def feedback_archive(pages: dict[str, bytes]) -> bytes:
-    """Une archive sans date, qui ne change donc qu'avec son contenu."""
+    """Une archive sans date, qui ne change donc qu'avec son contenu ; rien sans page."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, page in pages.items():
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o644 << 16
-            archive.writestr(entry, page, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+            archive.writestr(entry, page, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue() if pages else b""

@@ -1,14 +1,21 @@
 """Les pages HTML : un seul fichier chacune, sans aucune requête, formules en MathML."""
 
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hyperplan._common import fr
+from hyperplan_cours.marking.gradebook.marks import Report, digest
+from hyperplan_cours.marking.gradebook.record import Record
+from hyperplan_cours.marking.gradebook.totals import signed
 from hyperplan_cours.marking.reports import rendering
 from hyperplan_cours.marking.status import Status
 
+PACKAGES = ("copydetect", "latex2mathml", "markdown-it-py", "mdit-py-plugins", "nh3", "pygments")
 FOLDER = Path(__file__).parent / "templates"
 TEMPLATES = Environment(
     loader=FileSystemLoader(FOLDER),
@@ -29,8 +36,30 @@ ADVICE = {
 }
 
 
-def signed(points: float) -> str:
-    return f"+{fr(points)}" if points > 0 else fr(points)
+@cache
+def _tools() -> str:
+    paths = sorted([*FOLDER.parent.glob("*.py"), *FOLDER.glob("*.html")])
+    return digest([path.read_text("utf-8") for path in paths], [*map(version, PACKAGES)])
+
+
+def recall(record: Record, inputs: list, compute: Callable[[], Any]) -> Any:
+    """Un morceau de page ; le registre le garde jusqu'à ce que changent données ou outils."""
+    return record.recall(digest(_tools(), inputs), compute)
+
+
+def typeset(record: Record, report: Report) -> None:
+    """Met en forme chaque cellule qui ne vient pas du corrigé."""
+    cells = [
+        (step.is_code, step.source, step.attachments) if step.role in ("answer", "added") else None
+        for step in report.copy.steps
+    ]
+
+    def html(is_code: bool, source: str, attachments: Any) -> str:
+        return rendering.code(source) if is_code else rendering.prose(source, attachments)
+
+    pieces = iter(recall(record, cells, lambda: [html(*cell) if cell else "" for cell in cells]))
+    for mark in report.marks:
+        mark.html = [next(pieces) for _ in mark.work]
 
 
 def render(template: str, **values: Any) -> bytes:

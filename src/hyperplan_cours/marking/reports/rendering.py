@@ -132,6 +132,7 @@ def prose(text: str, attachments: Any = None) -> Markup:
     return Markup(CLEANER.clean(page.encode(errors="replace").decode()) + ending)
 
 
+@lru_cache(maxsize=1024)
 def inline(text: str) -> Markup:
     return Markup(CLEANER.clean(MARKDOWN.renderInline(text)))
 
@@ -145,8 +146,8 @@ def code(source: str) -> Markup:
     for name, tokens in groupby(LEXER.get_tokens(source[:MAX_SOURCE]), colour):
         text = escape("".join(text for _, text in tokens), quote=False)
         parts.append(f'<span class="{name}">{text}</span>' if name else text)
-    ending = _notice("code tronqué : voir le carnet") if len(source) > MAX_SOURCE else ""
-    return Markup(f'<pre tabindex="0"><code>{"".join(parts)}</code></pre>{ending}')
+    parts.append(escape(source[MAX_SOURCE:], quote=False))  # sans couleurs, mais en entier
+    return Markup(f'<pre tabindex="0"><code>{"".join(parts)}</code></pre>')
 
 
 def display(bundle: Any) -> Markup:

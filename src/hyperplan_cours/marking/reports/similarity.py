@@ -10,13 +10,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, combinations
-from pathlib import Path
 
 from copydetect import CodeFingerprint, compare_files
-from jinja2 import Environment, StrictUndefined
 
 from hyperplan_cours.assignments.master import Master, Question
 from hyperplan_cours.marking.intake.submission import Copy
+from hyperplan_cours.marking.reports import render
 
 SOLUTION = "Le corrigé"
 RUN = {True: 20, False: 30}  # signes consécutifs qui font une empreinte : code, puis texte
@@ -84,10 +83,9 @@ def resemblances(master: Master, copies: list[Copy]) -> list[list[Resemblance]]:
     return sorted(pairs.values(), key=lambda group: -sum(found.share for found in group))
 
 
-def report(master: Master, copies: list[Copy]) -> tuple[bytes, int]:
+def report(master: Master, copies: list[Copy]) -> tuple[str, int]:
     """Renvoie la page des ressemblances d'un devoir, et le nombre de paires qu'elle signale."""
     groups = resemblances(master, copies)
-    source = Path(__file__).with_suffix(".html").read_text("utf-8")
-    template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
-    page = template.render(master=master, groups=groups, shown=MAX_PAIRS, threshold=THRESHOLD)
-    return page.encode(errors="replace"), len(groups)
+    values = {"groups": groups, "shown": MAX_PAIRS, "threshold": THRESHOLD}
+    page = render("similarity.html", title=f"Ressemblances · {master.title}", **values)
+    return page.decode(), len(groups)

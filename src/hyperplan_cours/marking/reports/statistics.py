@@ -5,6 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
+from hyperplan_cours.assignments.master import Master
 from hyperplan_cours.marking.gradebook.marks import Report
 from hyperplan_cours.marking.gradebook.totals import Total
 from hyperplan_cours.marking.reports import render
@@ -40,8 +41,7 @@ def _mistakes(reports: list[Report]) -> list[tuple[tuple[str, str], int]]:
     return found.most_common(MISTAKES)
 
 
-def statistics_page(reports: list[Report], totals: list[Total]) -> bytes:
-    master = reports[0].copy.master
+def statistics_page(master: Master, reports: list[Report], totals: list[Total]) -> bytes:
     present = [report for report in reports if not report.is_missing]
     grades = [total.points for total in totals if total.is_final]
     counts, edges = np.histogram(np.minimum(grades, master.points), BINS, (0, master.points))

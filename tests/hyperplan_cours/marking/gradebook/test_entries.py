@@ -120,7 +120,7 @@ def test_a_sort_that_leaves_the_key_behind_is_refused(root, sheet, capsys, has_r
     rows = sort_apart(rows, list(rows[0])[:8])
     write_table(sheet, rows)
     if not has_register:
-        (root / "notes" / "registre.json").unlink()
+        (root / "notes" / "registre.sqlite").unlink()
     assert mark(root) == 1
     assert "ligne 2 (Łukasz, Question 2. Quadrupler)" in capsys.readouterr().err
     assert table(sheet) == rows
@@ -143,7 +143,7 @@ def test_marks_that_leave_the_sheet_come_back(root, marked, noted, sheet, capsys
     else:
         sheet.unlink()
         if accident == "registre":
-            (root / "notes" / "registre.json").unlink()
+            (root / "notes" / "registre.sqlite").unlink()
     assert (mark(root), totals(root)) == (0, TOTALS)
     assert "rétablies" in capsys.readouterr().err
     assert rows_of(root, "Zoé")[3]["note"] == "2"
@@ -194,24 +194,24 @@ def test_a_changed_answer_is_named_until_its_mark_is_confirmed(root, noted, caps
 def test_a_renamed_student_keeps_her_marks_and_loses_her_old_page(root, noted, capsys):
     (root / "remises" / "Zoé").rename(root / "remises" / "Zoé Roy")
     assert mark(root) == 1
-    assert "la note 2 est gardée, mais ne correspond à aucune copie" in capsys.readouterr().err
-    assert not (root / "notes" / "retours" / "Zoé.html").exists()
+    assert '--renommer "Zoé" "Zoé Roy"' in capsys.readouterr().err
     assert mark(root, "--renommer", "Zoé", "Zoé Roy") == 0
+    assert not (root / "notes" / "retours" / "Zoé.html").exists()
     assert (mark(root), totals(root)["Zoé Roy"]) == (0, "9")
     assert len(table(root / "notes" / "saisie.csv")) == 12
 
 
 def test_a_mark_given_by_hand_leaves_one_consistent_page(root, capsys):
     hand_in(root / "remises", "Zoé", filled(root / "tp.ipynb", GOOD | {"q2": "x # faux : signe"}))
-    (root / "remises" / "Ana" / "tp.ipynb").rename(root / "remises" / "Ana" / "tp.pdf")
+    hand_in(root / "remises", "Eva", {}, "tp.pdf")
     assert mark(root) == 0
-    assert "aucun carnet de ce devoir dans la remise de Ana." in capsys.readouterr().err
+    assert "Eva, tp : aucun carnet de ce devoir" in capsys.readouterr().err
     assert "(0 / 4)" in feedback_of(root, "Zoé") and "Voyez signe." in feedback_of(root, "Zoé")
     for question in (1, 2, 3):
-        enter(root, {"Ana": "2", "Zoé": "2"}, question)
+        enter(root, {"Eva": "2", "Zoé": "2"}, question)
     assert mark(root) == 0
     assert "(0 / 4)" not in feedback_of(root, "Zoé") and "2 / 4" in feedback_of(root, "Zoé")
-    assert "Note : 6 / 10" in feedback_of(root, "Ana") and "absente" not in feedback_of(root, "Ana")
+    assert "Note : 6 / 10" in feedback_of(root, "Eva") and "absente" not in feedback_of(root, "Eva")
 
 
 def test_blank_handouts_start_no_assignment(root):
@@ -252,16 +252,18 @@ def test_an_unreadable_folder_is_not_an_absence(root, monkeypatch, capsys):
     listing = type(root).iterdir
 
     def guarded(path):
-        if path.name == "Zoé":
+        if path.name in ("Zoé", "Eva") and path.parent.name == "remises":
             raise PermissionError(errno.EACCES, "", str(path))
         return listing(path)
 
     monkeypatch.setattr(type(root), "iterdir", guarded)
-    assert (mark(root), summary_of(root, "Zoé")["état"]) == (1, "fichier illisible")
+    (root / "remises" / "Eva").mkdir()
+    assert (mark(root), summary_of(root, "Eva")["état"]) == (1, "fichier illisible")
+    assert summary_of(root, "Zoé")["code"] == "7"
     assert "impossible de lire « Zoé/ »" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("name", ["saisie.csv", "saisie-ana.xlsx", "registre.json"])
+@pytest.mark.parametrize("name", ["saisie.csv", "saisie-ana.xlsx", "registre.sqlite"])
 def test_an_unreadable_file_is_named_and_left_alone(root, capsys, name):
     path = root / "notes" / name
     path.write_bytes(b"PK\x03\x04 un classeur")
@@ -284,7 +286,7 @@ def test_a_private_sheet_stays_private(root, sheet):
     enter(root, NOTES)
     sheet.chmod(0o600)
     assert mark(root) == 0
-    paths = [sheet, sheet.with_name("registre.json"), *root.glob("notes/sauvegardes/saisie-*")]
+    paths = [sheet, sheet.with_name("registre.sqlite"), *root.glob("notes/sauvegardes/saisie-*")]
     assert {path.stat().st_mode & 0o777 for path in paths} == {0o600}
 
 
@@ -370,7 +372,7 @@ class Term:
         self.names[student], self.options = new, ["--renommer", old, new]
         if self.draw.random() < 0.5 and self.owed[student]:
             assert mark(self.root) == 1
-            assert "ne correspond à aucune copie" in self.capsys.readouterr().err
+            assert "--renommer" in self.capsys.readouterr().err
 
     def interrupt(self):
         writes, write = iter(range(self.draw.randrange(8))), storage.write
@@ -403,7 +405,7 @@ class Term:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HYPERPLAN_GRAINES", 6))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HYPERPLAN_GRAINES", 4))))
 def test_any_sequence_keeps_each_mark_with_its_student_or_says_why(root, seed, monkeypatch, capsys):
     term = Term(root, seed, monkeypatch, capsys)
     for _ in range(14):

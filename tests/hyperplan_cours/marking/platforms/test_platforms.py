@@ -20,6 +20,7 @@ from marking_helpers import (
     totals,
     without_running,
 )
+from term_helpers import adjust
 
 from hyperplan_cours.cli import main
 from hyperplan_cours.marking.intake import files
@@ -72,12 +73,15 @@ def run(root, *options):
     return mark(root, *listing, *options, source="remises.zip")
 
 
-def exported(root, name="notes/plateforme/Notes.csv"):
-    return list(csv.reader(io.StringIO((root / name).read_text("utf-8-sig"))))
+def exported(root, name="notes/plateforme/notes-tp.csv"):
+    path = root / name
+    return list(csv.reader(io.StringIO(path.read_text("utf-8-sig") if path.exists() else "")))
 
 
-def grades(root, column=4):
-    return [row[column] for row in exported(root)[1:]]
+def grades(root, key=0, column=2):
+    """La note que reçoit chaque ligne de la liste ; rien si elle n'est pas dans la feuille."""
+    sent = {row[key]: row[column] for row in exported(root)[1:]}
+    return [sent.get(row[key], "") for row in exported(root, "Notes.csv")[1:]]
 
 
 def replies(root, assignment="tp"):
@@ -100,12 +104,6 @@ def moodle(root, numbers=(1, 2, 3), assignment="tp", form="{}_{}_assignsubmissio
     }
 
 
-def adjust(root, *lines):
-    header = "devoir;étudiant;points;motif;échéance;pénalité par jour;jours de retard"
-    (root / "notes").mkdir(exist_ok=True)
-    (root / "notes" / "ajustements.csv").write_text("\n".join([header, *lines]), "utf-8")
-
-
 @pytest.mark.parametrize(
     ("form", "header", "expected"),
     [
@@ -120,9 +118,8 @@ def test_moodle_gets_back_its_own_sheet_with_finished_copies_only(root, form, he
     assert (run(root), grades(root)) == (0, [""] * 4)
     enter(root, {"Ana Roy": "2,5", HUGO2: "0"})
     assert (mark(root, source="remises.zip"), grades(root)) == (0, expected)  # la liste est retenue
-    assert [r[:4] + r[5:] for r in exported(root)] == [
-        r[:4] + r[5:] for r in exported(root, "Notes.csv")
-    ]
+    kept = [header.split(",")[at].lower() for at in (0, 1, 4, 5, 7)]
+    assert [title.lower() for title in exported(root)[0]] == kept
     pages = {name.split("_assignsubmission_file")[0]: page for name, page in replies(root).items()}
     assert list(pages) == ["Ana Roy_1", "Hugo Côté_3"] and "Par hugo2." in pages["Hugo Côté_3"]
     assert summary_of(root, "Léa O'Neil")["état"] == "copie absente"
@@ -150,7 +147,7 @@ def test_marks_entered_under_moodle_folder_names_follow_their_students(root, mon
     with monkeypatch.context() as patch:  # comme la première version : un dossier, un étudiant
         patch.setattr("hyperplan_cours.marking.platforms.PLATFORMS", ())
         assert run(root) == 0
-    (root / "notes" / "registre.json").unlink()
+    (root / "notes" / "registre.sqlite").unlink()
     enter(root, {"Hugo Côté_3_assignsubmission_file": "3"})
     deliver(root, moodle(root), worksheet())
     for _ in range(2):
@@ -242,13 +239,13 @@ def test_lateness_follows_the_stated_rule_and_its_exceptions(root, capsys):
     enter(root, dict.fromkeys(totals(root), "3"))
     assert (run(root), list(totals(root).values())) == (0, ["10,5", "9", "7", "10"])
     assert grades(root) == ["20,00", "18,00", "14,00", "20,00"]
-    assert "n'accepte pas plus de 20 : Ana Roy" in capsys.readouterr().err
+    assert "à la note maximale pour Ana Roy" in capsys.readouterr().err
     assert "Retard de 3 j, à 10 % par jour commencé" in feedback_of(root, HUGO2)
     (root / "notes" / "ajustements.csv").unlink()
     assert (run(root), totals(root)["Ana Roy"]) == (0, "10,5")
     adjust(root, rule)
     assert run(root) == 0
-    assert "retiré ou modifié : tp, roy, ana, +0,5" in capsys.readouterr().err
+    assert "retirée ou modifiée, « tp, roy, ana, +0,5" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -297,11 +294,10 @@ def test_canvas_round_trip(root, capsys):
     assert run(root) == 0
     enter(root, {"Côté, Hugo": "1", "Roy, Ana": "2"})
     adjust(root, "tp;;;;;10")
-    assert (run(root), grades(root, 5)) == (1, ["50.00", "", "45.00", ""])
+    assert (run(root), grades(root, 1, 3)) == (1, ["", "", "45.00", ""])
     assert "retard est inconnue pour Côté, Hugo" in capsys.readouterr().err
     adjust(root, "tp;;;;;10", "tp;H1;;;;;2")
-    assert (run(root), grades(root, 5)) == (0, ["50.00", "30.00", "45.00", ""])
-    assert (grades(root, 4), grades(root, 0)[-1]) == (["5.00", "4", "5", ""], "'=Test")
+    assert (run(root), grades(root, 1, 3)) == (0, ["", "30.00", "45.00", ""])
     assert list(replies(root)) == ["cotehugo_LATE_31_901_retour.html", "royana_32_902_retour.html"]
     assert run(root, "--colonne", "examen") == 1
     assert "« Quiz (7) », « TP (8) »" in capsys.readouterr().err

@@ -87,7 +87,12 @@ def test_marking_by_keyboard_survives_a_reload_and_reaches_the_totals(root, sit)
     save(page, root, "saisie-z.csv")
     press(page, "n")
     page.keyboard.type("25")
-    assert page.inner_text("#count") == "1 / 3"  # hors barème : pas même le « 2 » du début
+    assert page.inner_text("nav [aria-current] .points") == "1"  # ni effacée, ni le « 2 » du début
+    assert "« 25 » n'est pas une note" in page.inner_text("#message")
+    press(page, "Escape ArrowRight")
+    assert page.inner_text("#message") == ""
+    press(page, "ArrowLeft")
+    assert (page.input_value("#note"), page.inner_text("#save")) == ("1", "Enregistrer")
     page.fill("#note", "2,5")
     press(page, "Enter t")
     save(page, root, "saisie-a.csv")  # lu avant le premier, qu'il remplace pourtant
@@ -136,6 +141,48 @@ def test_answers_stay_text_and_names_can_be_hidden(root, sit):
     assert page.locator("#answer :is(script, style, img, [onclick], [id])").count() == 0
     page.check("#anonymous")
     assert not any(name in page.inner_text("body") for name in ANSWERS)
+
+
+def test_the_student_reads_the_criteria_under_a_summary_of_the_term(term, tp1, tp2, visit):
+    page = visit(term / "notes" / "reponses-tp1.html")
+    page.keyboard.type("Marie\n")
+    press(page, "q")
+    assert "42" in page.inner_text("#experiment")  # ce que la réponse commente
+    press(page, "1")
+    save(page, term)
+    assert tp2.mark() == 0
+    page = visit(term / "notes/retours/Ana Roy.html", viewport={"width": 360, "height": 700})
+    assert page.locator(".term td").all_inner_texts() == [
+        *["Travail tp1", "9 / 10", "Travail tp2", "en cours de correction"]
+    ]
+    assert page.locator(".rubric td").all_inner_texts() == [
+        *["Le calcul", "acquis", "2 / 2", "La conclusion", "manqué", "0 / 1"]
+    ]
+    page.click(".term a >> nth=1")
+    assert 0 <= page.locator("h2 >> nth=1").bounding_box()["y"] < 100
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_every_line_of_a_copy_is_on_the_marking_page(root):
+    notebook = filled(root / "tp.ipynb", GOOD | {"q1": "# " + "x" * 60_000 + "\nfin_du_code = 1"})
+    notebook["cells"].insert(0, new_code_cell('SALT = ""; import ligne_glissee'))
+    hand_in(root / "remises", "Ana", notebook)
+    assert mark(root) == 0
+    page = (root / "notes" / "reponses-tp.html").read_text("utf-8")
+    assert "fin_du_code" in page and "ligne_glissee" in page
+
+
+def test_a_late_copy_moves_nobody_to_another_share(root, sit):
+    def share():
+        page = sit("Marie")
+        page.select_option("#share", "0/2")
+        return set(page.locator("nav button span:first-child").all_inner_texts())
+
+    before = share()
+    for student in ("Eva", "Max", "Tom", "Uma"):
+        hand_in(root / "remises", student, filled(root / "tp.ipynb", GOOD))
+    assert mark(root) == 0
+    assert share() & set(ANSWERS) == before
 
 
 def test_statistics_give_the_marks_the_hard_questions_and_the_mistakes(root, visit):

@@ -1,11 +1,12 @@
 // La page de correction. Chaque geste devient un brouillon dans le navigateur ; « Enregistrer »
-// en fait une feuille de saisie, que la commande lit comme les autres (entries/reading.py).
+// en fait une feuille de saisie, que la commande lit comme les autres (gradebook/reading.py).
 
 /**
  * @typedef {object} Question
  * @property {string} title
  * @property {number} points
  * @property {boolean} byHand
+ * @property {boolean} follows  commente-t-elle l'expérience qui la précède ?
  * @property {string} statement  du HTML déjà nettoyé, comme model, html, expected et text
  * @property {string} model
  * @property {{text: string, points: number}[]} rubric
@@ -21,7 +22,7 @@
  *   automatic: number | null, authors: string, alert: string, received: string[]}} Answer
  * @typedef {Verdict & {author: string, token: string, exported: boolean}} Draft
  * @typedef {{name: string, members: string[], identifier: string, states: string[],
- *   remarks: string[], answers: Answer[]}} Copy
+ *   arrival: string, remarks: string[], answers: Answer[]}} Copy
  */
 
 /** @param {string} id */
@@ -58,7 +59,7 @@ function warnOfAmnesia() {
   say("Ce navigateur ne retient pas votre travail : enregistrez avant de fermer la page.");
 }
 
-/** @param {string} name @param {object} value */
+/** @param {string} name @param {object | null} value */
 function remember(name, value) {
   try {
     localStorage.setItem(PREFIX + name, JSON.stringify(value));
@@ -82,6 +83,7 @@ function loadDrafts() {
   for (const answer of copies.flatMap((copy) => copy.answers)) {
     const draft = recall(answer.key);
     if (draft && !answer.received.includes(draft.token)) drafts.set(answer.key, draft);
+    else drafts.delete(answer.key);
   }
 }
 
@@ -103,8 +105,10 @@ const pointsOf = (answer) => verdictOf(answer).note ?? answer.automatic;
 const isDone = (answer) => pointsOf(answer) !== null && !alertOf(answer);
 const unsaved = () => [...drafts.values()].filter((draft) => !draft.exported).length;
 
-/** Masquées, les copies suivent l'ordre de leurs clés, qui ne trahit pas celui des noms. */
-const shuffled = copies.toSorted((a, b) => (a.answers[0].key < b.answers[0].key ? -1 : 1));
+/** L'ordre des clés ne trahit pas celui des noms ; une copie tardive ne déplace aucun lot.
+ * @param {Copy} copy */
+const placeOf = (copy) => copy.arrival + copy.answers[0].key;
+const shuffled = copies.toSorted((a, b) => (placeOf(a) < placeOf(b) ? -1 : 1));
 /** @param {Copy} copy */
 const nameOf = (copy) => (view.anonymous ? `Copie ${shuffled.indexOf(copy) + 1}` : copy.name);
 
@@ -177,14 +181,24 @@ function giveAll() {
   edit({ note: points, criteria: rubric.map((_, index) => index + 1).join(" ") });
 }
 
-/** Une note illisible ne laisse pas en place celle qu'on tapait : « 15 » sur 10 n'est pas « 1 ». */
+/** Le brouillon d'avant la frappe d'une note. @type {Draft | undefined} */
+let untyped;
+const beginTyping = () => (untyped = drafts.get(currentAnswer().key));
+
+/** Une note illisible rend celle d'avant : « 85 » sur 10 ne laisse pas le « 8 » du début. */
 function typeNote() {
   const text = field("note").value.trim().replace(",", ".");
   const { points } = questions[view.question];
-  const isValid = /^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= points;
-  edit({ note: isValid ? Number(text) : null, criteria: "" });
-  element("note").ariaInvalid = String(!isValid && text !== "");
-  if (!isValid && text) say(`« ${field("note").value} » n'est pas une note de 0 à ${fr(points)}.`);
+  const isValid = !text || (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= points);
+  element("note").ariaInvalid = String(!isValid);
+  if (isValid) return edit({ note: text ? Number(text) : null, criteria: "" });
+  const { key } = currentAnswer();
+  if (untyped) drafts.set(key, untyped);
+  else drafts.delete(key);
+  remember(key, untyped ?? null);
+  showVerdict();
+  showProgress();
+  say(`« ${field("note").value} » n'est pas une note de 0 à ${fr(points)} : rien n'a changé.`);
 }
 
 /** @param {Answer} answer */
@@ -219,6 +233,7 @@ function toggleComment(line) {
 /** @param {Partial<typeof view>} change */
 function go(change) {
   Object.assign(view, change);
+  if (isRemembered) say("");
   remember("vue", view);
   showAnswer();
   element("reading").focus();
@@ -240,8 +255,8 @@ function moveToPending() {
     const order = offset ? mine : [...mine.slice(after), ...mine.slice(0, after)];
     const copy = order.find((candidate) => !isDone(candidate.answers[question]));
     if (copy) {
-      if (offset) say(`Question terminée. Voici « ${questions[question].title} ».`);
       go({ question, copy: copy.answers[0].key });
+      if (offset) say(`Question terminée. Voici « ${questions[question].title} ».`);
       return;
     }
   }
@@ -283,6 +298,7 @@ function save() {
   link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
   link.download = `saisie-${assignment}-${view.author.replace(/[^\p{L}\d]+/gu, "-")}-${time}.csv`;
   link.click();
+  beginTyping();
   showProgress();
   say(`Placez « ${link.download} » dans le dossier des notes, puis relancez hyperplan noter.`);
 }
@@ -392,6 +408,8 @@ function showAnswer() {
   showText("remarks", (view.anonymous ? copy.states : copy.remarks).join("\n"));
   element("statement").innerHTML = question.statement;
   element("answer").innerHTML = answer.html;
+  element("context").hidden = !question.follows;
+  element("experiment").innerHTML = question.follows ? copy.answers[view.question - 1].html : "";
   element("expected").innerHTML = answer.expected;
   element("model").innerHTML = answer.model || question.model;
   element("maximum").textContent = `/ ${fr(question.points)}`;
@@ -466,6 +484,7 @@ function start() {
       "input",
       () => remember("vue", Object.assign(view, { author: field("author").value.trim() })),
     ],
+    ["note", "focus", beginTyping],
     ["note", "input", typeNote],
     ["comment", "input", () => edit({ comment: field("comment").value })],
     ["full", "click", giveAll],

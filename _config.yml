@@ -5,8 +5,8 @@ copyright: "2026"
 only_build_toc_files: true
 # Sans ces exclusions, « jupyter-book build . » exécuterait les carnets installés dans .venv.
 exclude_patterns:
-  [".*", "**/.*", _build, assignments, benchmarks, binder, dist, docs, src, tests, tools, README.md,
-   "chapters/devoirs/*.ipynb"]
+  [".*", "**/.*", _build, assignments, benchmarks, binder, diapos, dist, docs, src, tests, tools,
+   README.md, "chapters/devoirs/*.ipynb"]
 
 # « hyperplan livre » exécute lui-même les carnets, en parallèle. Ceci vaut pour « jupyter-book
 # build . », où un cache ne verrait pas les changements de la bibliothèque.

@@ -37,7 +37,7 @@ class Edition:
         return [page for page in self.notebooks if page_number(page.stem).isdigit()]
 
 
-def _unknown(file: str, kind: str, name: Any, known: list[str]) -> ValueError:
+def unknown(file: str, kind: str, name: Any, known: list[str]) -> ValueError:
     guess = get_close_matches(str(name), known, 1)
     advice = f" Vouliez-vous dire « {guess[0]} » ?" if guess else ""
     return ValueError(f"{file} : {kind} « {name} » n'existe pas.{advice}")
@@ -77,7 +77,7 @@ def _listed(entry: Any) -> Iterator[str]:
         entry = {"chapters": None} | entry
     for key in entry:
         if key not in ENTRIES.split():
-            raise _unknown("_toc.yml", "la clé", key, ENTRIES.split())
+            raise unknown("_toc.yml", "la clé", key, ENTRIES.split())
     yield from (str(entry[key]) for key in ("root", "file") if key in entry)
     for key in entry.keys() & {"parts", "chapters", "sections"}:
         if not isinstance(entry[key], list) or not entry[key]:
@@ -92,7 +92,7 @@ def read_edition(root: Path) -> Edition:
     config, toc = _read(root / "_config.yml"), _read(root / "_toc.yml")
     for key in config:
         if key not in SETTINGS.split():
-            raise _unknown("_config.yml", "le réglage", key, SETTINGS.split())
+            raise unknown("_config.yml", "le réglage", key, SETTINGS.split())
     if not isinstance(config.get("title"), str):
         raise ValueError('_config.yml : donnez le nom du cours, sous la forme title: "Mon cours".')
     if toc.get("format") != "jb-book" or "root" not in toc:
@@ -104,7 +104,7 @@ def read_edition(root: Path) -> Edition:
     names = [re.sub(r"\.(ipynb|md)$", "", name) for name in _listed(toc)]
     for name in names:
         if name not in every:
-            raise _unknown("_toc.yml", "la page", name, list(every))
+            raise unknown("_toc.yml", "la page", name, list(every))
         if names.count(name) > 1:
             raise ValueError(f"_toc.yml : la page « {name} » y figure deux fois.")
     if BIBLIOGRAPHY in every and BIBLIOGRAPHY not in names:

@@ -6,6 +6,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parents[1]
 LIBRARY = PACKAGE.with_name("hyperplan")
 SOURCES = ("_config.yml", "_toc.yml", "chapters")
+DECKS = "diapos"
 
 
 def book_root() -> Path:

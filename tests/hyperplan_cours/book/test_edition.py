@@ -29,7 +29,8 @@ parts:
 
 @pytest.fixture
 def root(tmp_path):
-    shutil.copytree(ROOT / "chapters", tmp_path / "chapters")
+    for folder in ("chapters", "diapos"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     shutil.copy(ROOT / "README.md", tmp_path)
     config = (ROOT / "_config.yml").read_text("utf-8")
@@ -59,7 +60,7 @@ def test_site_pdf_notebooks_and_decks_agree(root, require):
     assert [name for name in files if re.match(r"\d\d-[a-z]", name) and name > "01"] == [
         "04-risque.ipynb"
     ]
-    assert [path.name for path in site.glob("diapos/*")] == ["04-risque.html"]
+    assert [path.name for path in site.glob("diapos/*.html")] == ["04-risque.html"]
 
 
 def test_the_slide_map_links_only_to_the_chapters_that_are_kept(root):

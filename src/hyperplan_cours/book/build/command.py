@@ -18,7 +18,7 @@ from hyperplan_cours.book.build.typesetting import typeset
 from hyperplan_cours.book.build.wheel import write_wheels
 from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.slides import write_decks
-from hyperplan_cours.book.sources import SOURCES, book_root, select
+from hyperplan_cours.book.sources import DECKS, SOURCES, book_root, select
 
 WORK = ".hyperplan"
 SETTINGS = (*SOURCES[:2], ERRATA)
@@ -45,7 +45,7 @@ def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = Fa
         print("Mise en pages du site…", flush=True)
         typeset(work / "sources", work / "html", "html")
         packing.result()
-    write_decks(work / "html", [path.stem for path in edition.chapters], edition.title)
+    write_decks(work / "html", [path.stem for path in edition.chapters], edition.title, root)
     shutil.rmtree(site, ignore_errors=True)  # le site précédent n'est remplacé qu'après un succès
     for part in ("html", "paquets"):
         shutil.copytree(work / part, site, dirs_exist_ok=True)
@@ -76,7 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="n'exécute que ce chapitre, donné par son numéro ou son nom ; peut se répéter",
     )
     parser.add_argument("--pdf", action="store_true", help="produit aussi livre.pdf (demande TeX)")
-    text = "le dossier de vos _config.yml et _toc.yml, si ce ne sont pas ceux du livre"
+    text = "le dossier de vos _config.yml, _toc.yml et diapos/, si ce ne sont pas ceux du livre"
     parser.add_argument("--edition", type=Path, metavar="DOSSIER", help=text)
     text = "publie les énoncés de ces corrigés, et eux seuls ; la sortie s'en souvient"
     parser.add_argument("--corriges", type=Path, metavar="DOSSIER", help=text)
@@ -85,10 +85,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _overlay(edition: Path, root: Path) -> Path:
     """Réunit dans ``root`` les chapitres du livre et les réglages d'une édition."""
     own = [edition / name for name in SETTINGS if (edition / name).is_file()]
-    if not own:
-        raise ValueError(f"« {edition} » ne contient ni _config.yml ni _toc.yml.")
+    if not own and not (edition / DECKS).is_dir():
+        raise ValueError(f"« {edition} » ne contient ni _config.yml ni _toc.yml, ni {DECKS}/.")
     shutil.rmtree(root, ignore_errors=True)
     shutil.copytree(book_root() / "chapters", root / "chapters")
+    for decks in filter(Path.is_dir, (book_root() / DECKS, edition / DECKS)):
+        shutil.copytree(decks, root / DECKS, dirs_exist_ok=True)
     for path in [*(book_root() / name for name in SETTINGS), *own]:
         shutil.copyfile(path, root / path.name)
     return root

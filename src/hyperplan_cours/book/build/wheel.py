@@ -16,7 +16,7 @@ from nbformat.v4 import new_code_cell
 
 from hyperplan_cours.book.edition import ERRATA, read_errata
 from hyperplan_cours.book.notebooks import launcher
-from hyperplan_cours.book.sources import PACKAGE, SOURCES, book_root
+from hyperplan_cours.book.sources import DECKS, PACKAGE, SOURCES, book_root
 
 UNKNOWN_SITE = "ADRESSE_DU_SITE/"  # le navigateur la remplace, quand _config.yml ne la donne pas
 # Le nom d'une roue porte sa version, et un carnet téléchargé garde ce nom. La roue du jour est donc
@@ -54,10 +54,9 @@ def _build(root: Path) -> tuple[str, bytes]:
         project = Path(name)
         for package in ("hyperplan", "hyperplan_cours"):
             shutil.copytree(PACKAGE.with_name(package), project / "src" / package, ignore=clutter)
-        common = [
-            book_root() / name for name in ("pyproject.toml", "README.md", "requirements.txt")
-        ]
-        for path in [*(root / name for name in SOURCES), *common]:
+        # Les diaporamas du livre : le dossier d'une édition peut cacher des fichiers privés.
+        common = ["pyproject.toml", "README.md", "requirements.txt", DECKS]
+        for path in [*map(root.joinpath, SOURCES), *map(book_root().joinpath, common)]:
             if path.is_dir():
                 shutil.copytree(path, project / path.name, ignore=clutter)
             else:

@@ -1,56 +1,159 @@
-"""Les diaporamas, projetés dans Chromium."""
+"""Les diaporamas du site, projetés et imprimés."""
 
+import shutil
+import subprocess
+
+import numpy as np
 import pytest
 from project import ROOT
 
 CHAPTERS = sorted(path.stem for path in ROOT.glob("chapters/[0-9]*.ipynb"))
-SCREEN = {"width": 1280, "height": 720}
-LEGIBLE = 24  # en pixels, pour 720 de haut : le corps 18 d'un logiciel de présentation
+LEGIBLE, LEGIBLE_IN_LAB = 26, 22  # en pixels, pour 720 de haut
 SURVEY = """() => Reveal.getSlides().map((slide, rank) => {
     Reveal.slide(rank);
-    const body = slide.querySelector(".body"), frame = body.getBoundingClientRect();
+    const body = slide.querySelector(".body"), frame = body.parentNode.getBoundingClientRect();
+    const all = selector => [...slide.querySelectorAll(selector)].filter(n => n.checkVisibility());
     const outside = node => {
         const box = node.getBoundingClientRect();
-        const beyond = box.right > frame.right + 2 || box.bottom > frame.bottom + 2;
-        return beyond && node.checkVisibility(); // une réponse repliée a pourtant une place
+        return box.right > frame.right + 1 || box.bottom > frame.bottom + 1;
     };
+    const size = node => parseFloat(getComputedStyle(node).fontSize) * node.currentCSSZoom;
+    const written = all(".lab :not(tspan)").filter(n => !n.children.length && n.textContent);
     return {
-        rank,
-        kind: slide.classList[0],
-        size: parseFloat(getComputedStyle(body).fontSize),
-        overflows: [...body.querySelectorAll(":scope > *, mjx-math, .lab")].some(outside),
-        broken: body.querySelectorAll("mjx-merror, .math:not(:has(mjx-container))").length
-            + [...body.querySelectorAll("img")].filter(image => !image.naturalWidth).length,
-        labs: body.querySelectorAll(".lab:has(svg)").length,
+        title: slide.querySelector("h1, h2").textContent,
+        size: size(body),
+        inLab: Math.min(99, ...written.map(size)),
+        overflows: all(".body > *, mjx-math, .lab :not(svg *)").some(outside)
+            || body.scrollHeight > body.clientHeight + 1,
+        broken: slide.querySelectorAll(`mjx-merror, mjx-mtext[style*=red], .bench:not(:has(svg)),
+            .math:not(:has(mjx-container)), .steps:not(:has(.fragment))`).length
+            + all("img").filter(image => !image.naturalWidth).length
+            + /[$]|pas calculée/.test(slide.innerText),
     };
 })"""
+SETTLED = "async () => { for (const _ of [1, 2]) await new Promise(requestAnimationFrame); }"
 
 
-def project(visit, site, name):
-    page = visit(site / "diapos" / f"{name}.html", viewport=SCREEN)
-    page.wait_for_selector("body[data-ready]", state="attached")
-    return page
+@pytest.fixture
+def project(visit, site):
+    def open_deck(name, holding=None, size=(1280, 720), **options):
+        screen = {"width": size[0], "height": size[1]}
+        page = visit(site / "diapos" / f"{name}.html", viewport=screen, **options)
+        page.wait_for_selector("body[data-ready]", state="attached")
+        if holding:
+            go_to(page, holding)
+        return page
+
+    return open_deck
+
+
+def go_to(page, holding):
+    found = "s => Reveal.slide(Reveal.getSlides().findIndex(slide => slide.querySelector(s)))"
+    page.evaluate(found, holding)
+    page.evaluate(SETTLED)
+
+
+def place(page):
+    return page.evaluate("[Reveal.getIndices().h, Reveal.getIndices().f ?? -1]")
+
+
+def center(page, selector):
+    page.evaluate(SETTLED)
+    box = page.evaluate(
+        "s => document.querySelector('.present ' + s).getBoundingClientRect().toJSON()", selector
+    )
+    return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_a_deck_is_short_legible_and_inside_its_frame(name, site, visit):
-    slides = project(visit, site, name).evaluate(SURVEY)
-    assert 12 <= len(slides) <= 25
-    assert {"cover", "picture", "question"} <= {slide["kind"] for slide in slides}
-    assert [s for s in slides if s["overflows"] or s["broken"] or s["size"] < LEGIBLE] == []
-    assert all(slide["labs"] == 1 for slide in slides if slide["kind"] == "bench")
+def test_every_slide_is_whole_legible_and_inside_its_frame(name, site, project):
+    slides = project(name).evaluate(SURVEY)
+    assert len(slides) >= 12
+    assert [slide for slide in slides if slide["overflows"] or slide["broken"]] == []
+    assert [s for s in slides if s["size"] < LEGIBLE or s["inLab"] < LEGIBLE_IN_LAB] == []
     assert f"diapos/{name}.html" in (site / "chapters" / f"{name}.html").read_text("utf-8")
 
 
-def test_a_deck_quotes_its_chapter_and_moves_by_keyboard(site, visit):
-    page = project(visit, site, "05-borne-test")
-    assert page.locator("h2", has_text="Théorème 5.4").count() and page.locator(".lab").count()
+def test_a_derivation_and_an_answer_come_one_click_at_a_time(project):
+    page = project("08-marge", ".steps")
+    rows = page.locator(".present .steps mjx-itable > mjx-mtr")
+    for shown in (1, 2, 3):
+        assert [row.is_visible() for row in rows.all()] == [k < shown for k in range(3)]
+        assert not page.locator(".present blockquote").is_visible()
+        page.keyboard.press("PageDown")
+    assert page.locator(".present blockquote").is_visible()
+    go_to(page, ".right")
+    colours = "nodes => new Set(nodes.map(node => getComputedStyle(node).backgroundColor)).size"
+    assert page.locator(".present .choice").evaluate_all(colours) == 1
+    page.keyboard.press("PageDown")
+    assert page.locator(".present .choice").evaluate_all(colours) == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["browser", "firefox"])
+def test_a_laboratory_follows_the_pointer_on_any_screen(engine, project, request):
+    page = project("08-marge", ".lab", using=request.getfixturevalue(engine))
+    for width, height in [(1280, 720), (1920, 1080), (1366, 768), (1024, 768)]:
+        page.set_viewport_size({"width": width, "height": height})
+        scale = min(width / 1280, height / 720)
+        page.wait_for_function("s => Math.abs(Reveal.getScale() - s) < 0.01", arg=scale)
+        start = center(page, "circle.example")
+        end = start + scale * np.array([-9, 7])
+        page.mouse.move(*start)
+        page.mouse.down()
+        page.mouse.move(*end, steps=2)
+        page.mouse.up()
+        assert center(page, "circle.example") == pytest.approx(end, abs=2)
+
+
+@pytest.mark.slow
+def test_a_clicker_advances_whatever_was_touched(project):
+    page = project("12-ressort")
+    for touched in (".lab-plane", ".lab input[type=range]", ".lab-check", ".lab-head button"):
+        for key, step in [("ArrowRight", 1), ("ArrowDown", 1), ("Space", 1), ("PageUp", -1)]:
+            go_to(page, ".lab")
+            start = place(page)[0]
+            page.mouse.click(*center(page, touched))
+            page.keyboard.press(key)
+            assert place(page)[0] == start + step, (touched, key)
+
+
+def test_tab_lends_the_arrows_to_a_slider_but_never_page_down(project):
+    page = project("08-marge", ".slider")
+    knob, start = page.locator(".present input"), place(page)
+    value = int(knob.input_value())
+    page.keyboard.press("Tab")
     page.keyboard.press("ArrowRight")
-    assert page.locator(".present h2").inner_text() == "Objectifs"
+    assert (int(knob.input_value()), place(page)) == (value + 1, start)
+    page.keyboard.press("PageDown")
+    assert place(page) > start
+    go_to(page, ".slider")
+    page.mouse.click(*center(page, "input"))
+    page.keyboard.press("ArrowRight")
+    assert place(page) > start
 
 
-def test_an_unfolded_answer_stays_inside_the_frame(site, visit):
-    page = project(visit, site, "18-etudes-de-cas")
-    for choice in page.locator(".question details").all():
-        choice.evaluate("node => new Promise(done => { node.ontoggle = done; node.open = true; })")
-        assert [slide for slide in page.evaluate(SURVEY) if slide["overflows"]] == []
+def test_the_notes_follow_the_slides_and_can_drive_them(project):
+    page = project("04-risque")
+    with page.expect_popup() as opened:
+        page.keyboard.press("s")
+    desk = opened.value
+    assert "De 0:00 à 1:00" in desk.inner_text("main")
+    desk.keyboard.press("PageDown")
+    assert "Faites voter" in desk.inner_text("main") and "De 1:00 à" in desk.inner_text("main")
+    assert place(page)[0] == 1 and "Faites voter" not in page.inner_text(".present")
+
+
+@pytest.mark.slow
+def test_a_deck_prints_one_page_for_each_slide(project, require, tmp_path):
+    require(shutil.which("pdftotext"), "pdftotext manque.")
+    page, path = project("08-marge"), tmp_path / "cours.pdf"
+    page.evaluate("() => { window.print = () => {}; }")  # la boîte de dialogue attendrait
+    for with_notes in (True, False):
+        if with_notes:
+            page.get_by_role("button", name="Imprimer avec les notes").click()
+        page.pdf(path=path, prefer_css_page_size=True)
+        text = subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8")
+        assert text.count("\f") == page.evaluate("Reveal.getTotalSlides()")
+        assert "Vrais risques" in text and "Vecteurs de support" in text  # étape, laboratoire
+        assert ("Faites deviner" in text) == with_notes

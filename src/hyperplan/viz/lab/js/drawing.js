@@ -119,8 +119,9 @@ export class Sheet {
     const { node } = this;
     Object.assign(node, { role: "application", tabIndex: 0 });
     const pixel = (/** @type {MouseEvent} */ event) => {
-      const { left, top } = this.svg.getBoundingClientRect();
-      return [event.clientX - left, event.clientY - top];
+      const { left, top, width } = this.svg.getBoundingClientRect();
+      const scale = this.width / width; // un diaporama agrandit tout, sans changer le dessin
+      return [(event.clientX - left) * scale, (event.clientY - top) * scale];
     };
     let [held, moved, start] = [-1, false, [0, 0]];
     node.onpointerdown = (event) => {

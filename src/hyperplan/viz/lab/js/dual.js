@@ -225,4 +225,5 @@ export function mount(root, settings, report) {
     ),
     status.node,
   );
+  root.classList.add(byHand ? "lab-dual" : "lab-smo"); // un diaporama le dispose à sa façon
 }

@@ -222,4 +222,5 @@ votant, ↑ et ↓ règlent son poids. Les risques sont ceux du classificateur d
     element("div", "lab-row", ...buttons),
     status.node,
   );
+  root.classList.add("lab-voters"); // un diaporama le dispose à sa façon
 }

@@ -26,22 +26,23 @@ WHEEL = "hyperplan-{}-py3-none-any.whl"
 INSTALL = """\
 # Installation de hyperplan (Colab, VS Code). Les paquets déjà présents restent comme ils sont.
 import importlib.metadata, subprocess, sys
-found = [package.version for package in importlib.metadata.distributions(name="hyperplan")]
-if set(found) <= {aliases}:  # absent, ou posé par cette cellule et peut-être corrigé depuis
+site = "{site}"
+found = [package.read_text("direct_url.json") or ""
+         for package in importlib.metadata.distributions(name="hyperplan")]
+if all(site in origin for origin in found):  # absent, ou venu de ce site et peut-être corrigé
     pip = [sys.executable, "-m", "pip", "install", "-q", "--retries", "1",
-           "{address}"]
+           site + "{wheel}"]
     for options in [["--force-reinstall", "--no-deps", "--no-cache-dir"]] * bool(found) + [[]]:
         done = subprocess.run(pip + options, capture_output=True, text=True)
     importlib.invalidate_caches()
     print("hyperplan est à jour." if done.returncode == 0 else
-          "Le site ne répond pas : hyperplan reste tel qu'il était." if found else
+          "Pas de mise à jour : hyperplan reste tel qu'il était." if found else
           "L'installation a échoué : voyez la page « Démarrer » du site.\\n" + done.stderr)"""
 
 
 def with_install_cell(notebook: NotebookNode, site: str) -> NotebookNode:
     """Ajoute en tête d'un carnet la cellule qui installe la bibliothèque depuis ``site``."""
-    aliases = f"{{{json.dumps(ALIASES)[1:-1]}}}"
-    source = INSTALL.format(address=site + WHEEL.format(ALIASES[0]), aliases=aliases)
+    source = INSTALL.format(site=site, wheel=WHEEL.format(ALIASES[0]))
     others = [cell for cell in notebook.cells if cell.get("id") != "installation"]
     notebook.cells = [new_code_cell(source, id="installation"), *others]
     return notebook

@@ -147,7 +147,7 @@ def _write(path: Path, content: bytes) -> None:
 def update_folder(root: Path, folder: Path, argument: str = "") -> news.Update:
     """Met ``folder`` au niveau du livre de ``root``. ``argument`` termine la ligne de départ."""
     exporter, folder = Exporter(root, site=read_edition(root).site), folder.resolve()
-    notebooks, errata = student_notebooks(exporter), exporter.edition.errata
+    notebooks = student_notebooks(exporter)
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / ".verrou"):
         plan, journal = Plan(folder), news.Journal.read(folder)
@@ -158,7 +158,7 @@ def update_folder(root: Path, folder: Path, argument: str = "") -> news.Update:
         for path in sorted(folder.glob("devoirs/*.ipynb")):
             if (name := f"devoirs/{path.name}") not in notebooks:
                 plan.withdraw(name)
-        journal.record(plan.update, exporter.markdown(errata))
+        journal.record(plan.update, exporter.errata())
         plan.notebook(WELCOME, stamp(welcome(exporter, notebooks, journal.updates, argument)))
         for name, text in listings(exporter).items():
             plan.listing(name, text)

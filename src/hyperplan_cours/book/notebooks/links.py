@@ -31,7 +31,7 @@ def slug(title: str) -> str:
 
 
 def _inside_chapters(page: Path) -> str:
-    return page.as_posix().rpartition("/chapters/")[2] or page.name
+    return f"/{page.as_posix()}".rpartition("/chapters/")[2]
 
 
 class Links:

@@ -90,10 +90,12 @@ def _reconcile(old: Ancestor, cell: NotebookNode, new: NotebookNode | None) -> C
         return [_adopted(cell, new)]
     if not old.edited:
         return [new]
-    if is_identity(new.source) and (salt := SALT.search(new.source)):
-        former, cell.source = copy.copy(cell), SALT.sub(lambda _: salt[0], cell.source)
-        return [_adopted(cell, new), *([] if cell == former else [_note(NEW_SALT, former)])]
-    if new.id.startswith(ANSWER) or new.metadata.get("nbgrader", {}).get("solution"):
+    identity = is_identity(new.source)
+    if identity and (salt := SALT.search(new.source)) and salt[0] not in cell.source.split("\n"):
+        note = _note(NEW_SALT, cell)
+        cell.source = SALT.sub("", cell.source).rstrip() + f"\n{salt[0]}"
+        return [_adopted(cell, new), note]
+    if identity or new.id.startswith(ANSWER) or new.metadata.get("nbgrader", {}).get("solution"):
         return [_adopted(cell, new), _note(NEW_START, new)]
     cell.id = uuid4().hex[:8]
     return [new, _note(BOTH), _released(cell, RULES)]

@@ -21,7 +21,7 @@ from pybtex.database import parse_file
 
 from hyperplan_cours.book.build.execution import read_notebook
 from hyperplan_cours.book.build.refresh import METADATA
-from hyperplan_cours.book.edition import read_edition
+from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.markup import (
     CHOICE,
     DETOUR,
@@ -111,7 +111,7 @@ def _pieces(page: NotebookNode) -> Iterator[tuple[str, NotebookNode, str]]:
         pieces = [cell.source] if is_code else re.split(GATE, cell.source, flags=re.MULTILINE)
         for k, piece in enumerate(pieces):
             if not is_code and (gate := re.search(r"\{solution(?:-start)?\} +(\S+)", piece)):
-                solution = f"solution-{gate[1]}"
+                solution = re.sub(r"[^a-zA-Z\d_]", "-", f"solution-{gate[1]}")[:64]
             yield solution or f"{cell.get('id', rank)}-{k}", cell, piece
             if not is_code and re.search(r"\{solution(-end)?\}", piece):
                 solution = ""
@@ -290,6 +290,10 @@ class Exporter:
                 solution.append(self.markdown(piece))
             elif piece.strip():
                 yield new_markdown_cell(self.markdown(piece), id=key)
+
+    def errata(self) -> str:
+        with _naming(Path(ERRATA)):
+            return self.markdown(self.edition.errata)
 
     def notebook(self, path: Path) -> NotebookNode:
         """Traduit un chapitre ou une page en un carnet sans sorties, suivi de ses références."""

@@ -42,8 +42,8 @@ def _news(exporter: Exporter, notebooks: dict[str, NotebookNode], updates: list[
         return f"[{name.removesuffix('.ipynb')}]({name})" if name in notebooks else name
 
     parts = []
-    if errata := exporter.edition.errata:
-        parts += ["## Le mot de votre enseignant", exporter.markdown(errata)]
+    if errata := exporter.errata():
+        parts += ["## Le mot de votre enseignant", errata]
     parts += ["## Ce qui a changé dans vos carnets"] * bool(updates)
     for update in updates:
         saved = f" Les carnets d'avant sont dans le dossier `{update.backups}`."

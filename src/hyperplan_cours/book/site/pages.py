@@ -77,8 +77,11 @@ def write_extras(app: Sphinx, root: Path) -> None:
     (site / "carnets").mkdir(exist_ok=True)
     exporter = Exporter(root, links=False, site=address)
     served = {path: stamp(read_notebook(path)) for path in site.glob("_downloads/*/*.ipynb")}
-    for path in exporter.edition.notebooks:
-        served[site / "carnets" / path.name] = exporter.notebook(path)
+    exporter.errata()  # ce qui ne se traduit pas doit échouer ici, et non chez l'étudiant
+    for path in exporter.links.notebooks:
+        notebook = exporter.notebook(path)
+        if path.suffix == ".ipynb":
+            served[site / "carnets" / path.name] = notebook
     for path, notebook in served.items():
         text = v4.writes(with_install_cell(notebook, address)) + "\n"
         path.write_text(text, "utf-8")

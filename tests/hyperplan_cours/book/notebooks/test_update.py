@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from project import ROOT
 
+from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.book.notebooks import folder as folders
 from hyperplan_cours.book.notebooks import launcher
 from hyperplan_cours.book.notebooks.files import FOOTER
@@ -14,6 +15,7 @@ from hyperplan_cours.book.notebooks.merge import is_note
 from hyperplan_cours.book.notebooks.origin import fingerprint
 from hyperplan_cours.book.notebooks.welcome import WELCOME
 from hyperplan_cours.cli import main
+from hyperplan_cours.marking.intake.submission import read_copy
 
 RELEASE = ROOT / "tests/releases/0390fcd"
 CHAPTER, HANDOUT = "05-borne-test.ipynb", "devoirs/devoir-1.ipynb"
@@ -99,6 +101,21 @@ def test_a_released_folder_becomes_todays_plus_the_work(root, folder, update, tm
     assert ".ipynb" not in update() and snapshot(folder) == state
 
 
+def test_a_merged_handout_is_marked_as_the_current_version(root, folder, update):
+    master = load_master(ROOT / "assignments/devoir-1.ipynb")
+    replace(root / "chapters" / HANDOUT, "Renvoie ln F", "Calcule ln F")
+    replace(folder / HANDOUT, '"version": 2', '"version": 1')
+    assert "Vous aviez modifié" in update()
+    copy = read_copy("devoir-1.ipynb", (folder / HANDOUT).read_bytes(), [master])
+    assert copy.notes == [] and copy.personal.identifier == "travail"
+    assert [step.key or step.question for step in copy.steps if step.is_own] == ["d1-q1"]
+
+
+def test_errata_that_a_notebook_cannot_show_are_named(root, update):
+    (root / "errata.md").write_text("Voir {doc}`demarrer`.")
+    assert "errata.md" in update(1)
+
+
 def test_students_are_told_once_in_the_terminal_and_for_good_in_the_welcome(
     root, folder, update, monkeypatch
 ):
@@ -128,7 +145,7 @@ def test_an_old_state_saved_over_the_update_is_merged_again(root, folder, update
     )
 
 
-@pytest.mark.parametrize("failing", [1, 6, -1])
+@pytest.mark.parametrize("failing", [2, -1], ids=["un brouillon", "une sauvegarde"])
 def test_an_interrupted_update_leaves_the_previous_state(folder, update, monkeypatch, failing):
     state, write, calls = snapshot(folder), folders._write, []
 

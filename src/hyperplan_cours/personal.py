@@ -64,5 +64,15 @@ def read_personal(sources: Iterable[str]) -> Personal:
 
 def is_identity(source: str) -> bool:
     """Cette cellule ne fait-elle qu'inscrire l'identifiant ou le sel ?"""
-    rest = re.sub(r"#.*", "", ASSIGNMENT.sub("", source))
-    return bool(ASSIGNMENT.search(source)) and not rest.strip()
+    if not ASSIGNMENT.search(source):
+        return False
+    try:
+        lines = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return bool(lines) and all(
+        isinstance(line, ast.Assign)
+        and isinstance(line.value, ast.Constant)
+        and all(getattr(name, "id", "") in ("IDENTIFIER", "SALT") for name in line.targets)
+        for line in lines
+    )

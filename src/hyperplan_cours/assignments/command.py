@@ -16,9 +16,12 @@ from hyperplan_cours.assignments.handouts import (
     read_master,
     stamp,
 )
-from hyperplan_cours.assignments.master import Master, load_master
-from hyperplan_cours.assignments.rehearsal import rehearse
+from hyperplan_cours.assignments.master import RUBRIC, Master, load_master
+from hyperplan_cours.assignments.points import Scale
+from hyperplan_cours.assignments.rehearsal import SECONDS, rehearse
 from hyperplan_cours.marking import storage
+from hyperplan_cours.marking.execution.grading import try_master
+from hyperplan_cours.marking.execution.sandbox import Limits, Room
 from hyperplan_cours.personal import ASSIGNMENT, is_identity, read_personal
 
 
@@ -30,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "texte qui rend les versions personnelles propres à votre cours ; les corrigés le gardent"
     )
     parser.add_argument("--sel", metavar="TEXTE", help=text)
+    text = "oublie les réponses enregistrées et leurs graines secrètes, et les redemande au corrigé"
+    parser.add_argument("--reenregistrer", action="store_true", help=text)
 
 
 def _holds_work(path: Path) -> bool:
@@ -77,6 +82,21 @@ def _update(path: Path, master: Master, sources: dict[str, str]) -> None:
         print(f"{path} est mis à jour ({', '.join(changed)}) : rouvrez-le s'il est ouvert.")
 
 
+def _warn(master: Master) -> None:
+    """Dit ce que la correction ne fera pas comme l'auteur s'y attend."""
+    by_hand = try_master(master, Room(Limits(SECONDS, 8000), None)).by_hand
+    for question in master.questions:
+        place = f"Attention : {master.name}, « {question.title} » :"
+        for cell in (cell for cell in question.checks if cell.key in by_hand):
+            print(
+                f"{place} la vérification « {cell.key} » ne se juge pas sur les seules valeurs que "
+                "rend la copie. La question sera à noter à la main (docs/ecrire-un-devoir.md).",
+                file=sys.stderr,
+            )
+        if RUBRIC.search(question.answer.secret) and not question.rubric:
+            print(f"{place} le barème ne fait pas {question.points:g} points.", file=sys.stderr)
+
+
 def run(args: argparse.Namespace) -> None:
     masters = {path: load_master(path) for path in find_masters(args.corriges)}
     usual = [root / "chapters" / "devoirs" for root in (Path(), CHECKOUT)]
@@ -89,8 +109,16 @@ def run(args: argparse.Namespace) -> None:
                 f"« {target} » n'est pas un énoncé vierge, et serait écrasé : déplacez-le, "
                 "ou choisissez un autre dossier avec --sortie."
             )
-    edits = {path: rehearse(master) for path, master in masters.items()}  # avant de rien écrire
+    edits, problems = {}, []
+    for path, master in masters.items():  # avant de rien écrire
+        edits[path], found = rehearse(master, args.reenregistrer)
+        problems += [
+            f"- {master.name} : {t}" for t in (*found, *Scale(read_master(path)[0]).stale())
+        ]
+    if problems:
+        raise ValueError("\n".join(["Aucun énoncé n'est écrit. À réparer :", *problems]))
     for path, master in masters.items():
         _update(path, master, edits[path] | ({} if args.sel is None else _salted(master, args.sel)))
         _write(folder / path.name, read_master(path)[1])
         print(folder / path.name)
+        _warn(load_master(path))

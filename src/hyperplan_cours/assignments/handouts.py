@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 
+from hyperplan_cours.assignments.points import Scale
 from hyperplan_cours.personal import is_identity
 
 CHECKOUT = Path(__file__).resolve().parents[3]
@@ -63,6 +64,7 @@ def stamp(notebook: NotebookNode) -> dict:
 
 def _strip(master: NotebookNode, name: str) -> NotebookNode:
     handout = copy.deepcopy(master)
+    Scale(handout).fill()
     for step in (
         preprocessors.LockCells(),
         preprocessors.ClearSolutions(code_stub={"python": CODE_STUB}, text_stub=TEXT_STUB),

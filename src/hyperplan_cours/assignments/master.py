@@ -21,7 +21,9 @@ from hyperplan_cours.personal import Personal, is_identity, read_personal
 COMMON = Personal()
 FIELD = re.compile(r"\{\{ (.+?) \}\}")  # un nombre personnel, dans une réponse modèle
 MISTAKE = re.compile(r"^ *# ERREUR\s*:(.*)\n((?: *#.* => .*\n)*)", re.MULTILINE)
-DIRECTIVE = re.compile(r"^ *(### (BEGIN|END) SOLUTION|# INTERDIT\s*:.*)$\n?", re.MULTILINE)
+DIRECTIVE = re.compile(r"^ *(### (BEGIN|END) SOLUTION|# (INTERDIT|ÉTAPE)\s*:.*)$\n?", re.MULTILINE)
+RUBRIC = re.compile(r"^(?:\*\*Barème\.\*\*|# Barème\s*:)(.+)", re.MULTILINE)
+STEP = re.compile(r"^( *)# ÉTAPE\s*: *(.+?) : (.+)$", re.MULTILINE)
 
 
 @dataclass
@@ -54,6 +56,20 @@ class Mistake:
     name: str
     advice: str
     source: str
+    stale: list[str]  # les textes à remplacer que la solution ne contient pas
+
+
+def spoil(solution: str, notes: str) -> list[Mistake]:
+    """La solution, abîmée tour à tour par chaque ligne ``# ERREUR : …`` de ``notes``."""
+    found = []
+    for heading, edits in MISTAKE.findall(notes):
+        name, _, advice = heading.strip().partition(". ")
+        mistake = Mistake(name.rstrip("."), advice, solution, [])
+        for right, wrong in re.findall(r"# *(.*?) => (.*)", edits):
+            mistake.stale += [right] * (right not in mistake.source)
+            mistake.source = mistake.source.replace(right, wrong)
+        found.append(mistake)
+    return found
 
 
 @dataclass
@@ -104,24 +120,19 @@ class Question:
 
     @property
     def mistakes(self) -> list[Mistake]:
-        """La solution, abîmée tour à tour par chacune de ses lignes ``# ERREUR : …``."""
-        found = []
-        for heading, edits in MISTAKE.findall(self.answer.secret):
-            name, _, advice = heading.strip().partition(". ")
-            source = self.solution
-            for right, wrong in re.findall(r"# *(.*?) => (.*)", edits):
-                if right not in source:
-                    raise ValueError(f"erreur « {name} » : « {right} » n'est pas dans la solution.")
-                source = source.replace(right, wrong)
-            found.append(Mistake(name.rstrip("."), advice, source))
-        return found
+        return spoil(self.solution, self.answer.secret)
+
+    @property
+    def with_steps(self) -> str:
+        """La solution, où chaque ligne ``# ÉTAPE : nom : expression`` appelle ``_step``."""
+        return STEP.sub(
+            lambda found: f"{found[1]}_step({found[2]!r}, {found[3]})", self.answer.secret
+        )
 
     @property
     def rubric(self) -> list[tuple[str, float]]:
         """Les critères du barème et leurs points ; rien si leur somme n'est pas la bonne."""
-        scale = re.findall(
-            r"^(?:\*\*Barème\.\*\*|# Barème\s*:)(.+)", self.answer.secret, re.MULTILINE
-        )
+        scale = RUBRIC.findall(self.answer.secret)
         items = re.findall(r"\s*(.+?)\s*[:,]\s(\d+(?:,\d+)?)\s*(?:[.;](?=\s)|\.?$)", "".join(scale))
         rubric = [(text[0].upper() + text[1:], float(n.replace(",", "."))) for text, n in items]
         return rubric if sum(points for _, points in rubric) == self.points else []

@@ -5,6 +5,7 @@ Ce qui tourne ici est le code de l'enseignant, jamais celui d'un étudiant.
 
 import inspect
 import io
+import linecache
 import re
 import secrets
 import signal
@@ -17,15 +18,17 @@ from typing import Any
 from unittest.mock import Mock
 
 import matplotlib
-from IPython.core.inputtransformer2 import TransformerManager
+import numpy as np
 
 from hyperplan_cours.assignments.master import Cell, Master, Question
-from hyperplan_cours.checks import Check
+from hyperplan_cours.assignments.source import to_python
+from hyperplan_cours.checks import Call, Check
 from hyperplan_cours.checks.answers import KEPT, Answers, Series, Symptoms
 from hyperplan_cours.checks.values import leaves, plain, rounded, same
 
 RUN = re.compile(r'^(\w+)\.(run|run_hidden)\((?:"([^"\n]*)")?\)', re.MULTILINE)
 SECONDS = 120.0  # de processeur, par cellule : la première importe toutes les bibliothèques
+MAX_STEP = 48  # nombres, au-delà desquels une étape n'est pas gardée
 
 
 class Overtime(BaseException):
@@ -53,7 +56,9 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 @lru_cache
 def _compile(source: str) -> CodeType:
-    return compile(TransformerManager().transform_cell(source), "<cellule>", "exec", optimize=0)
+    code, name = to_python(source), f"<cellule {hash(source)}>"
+    linecache.cache[name] = len(code), None, code.splitlines(True), name  # comme dans Jupyter
+    return compile(code, name, "exec", optimize=0)
 
 
 class Stage:
@@ -93,30 +98,29 @@ class Stage:
         for question in master.questions[: max(checked, default=-1) + 1]:
             for cell in question.cells:
                 if cell.is_code and cell.role != "check":
-                    with _blame(master, cell), matplotlib.rc_context():
+                    with _blame(cell), matplotlib.rc_context():
                         self.run(cell.secret)
             if question.checks:
                 yield question
 
 
 @contextmanager
-def _blame(master: Master, cell: Cell) -> Iterator[None]:
+def _blame(cell: Cell) -> Iterator[None]:
     try:
         yield
     except (Exception, Overtime) as error:
         kind = "" if isinstance(error, ValueError | Overtime) else f"{type(error).__name__} : "
         raise ValueError(
-            f"Le corrigé de {master.name} échoue lui-même, à la cellule « {cell.key} » ; aucun "
-            f"énoncé n'est écrit.\n{kind}{error}"
+            f"le corrigé échoue lui-même, à la cellule « {cell.key} ». {kind}{error}"
         ) from error
 
 
 class Recorder:
     """Enregistre les réponses des vérifications d'une question, et celles de ses erreurs."""
 
-    def __init__(self, stage: Stage, question: Question) -> None:
-        self.stage, self.question = stage, question
-        self.mistakes = question.mistakes
+    def __init__(self, stage: Stage, question: Question, afresh: bool) -> None:
+        self.stage, self.question, self.afresh = stage, question, afresh
+        self.mistakes = [mistake for mistake in question.mistakes if not mistake.stale]
         self.stopped: dict[str, Check] = {}  # la première vérification visible qui arrête chacune
 
     def fill(self, source: str) -> str:
@@ -126,7 +130,9 @@ class Recorder:
         self.stage.run(RUN.sub(r"_meet(\1)", source))
 
         def line(found: re.Match) -> str:
-            packed = self._answers(met.pop(0), found[2] == "run_hidden", found[3])
+            packed = self._answers(
+                met.pop(0), found[2] == "run_hidden", None if self.afresh else found[3]
+            )
             return f'{found[1]}.{found[2]}("{packed}")'
 
         return RUN.sub(line, source)
@@ -140,9 +146,10 @@ class Recorder:
         names = [p.name for p in parameters if p.kind < p.VAR_POSITIONAL]
         new = Answers(check.function.__name__, names, self.question.forbidden, [])
         new.series = [self._series(check, seed) for seed in seeds]
-        self._add_mistakes(check, new.series[0])
-        for mistake in () if hidden else new.series[0].mistakes:
-            self.stopped.setdefault(mistake.name, check)
+        if not hidden:
+            cases = check.draw(0)[0]
+            self._add_mistakes(check, new.series[0], cases)
+            new.series[0].steps = [self._steps(check, case) for case in cases]
         if not packed or not old:
             return new.pack()
         for before, now in zip(old.series, new.series, strict=False):
@@ -151,8 +158,7 @@ class Recorder:
             if before.failures(now.expected, check.tol):
                 raise ValueError(
                     f"{new.function} ne rend plus les réponses enregistrées pour les mêmes cas. "
-                    "Réparez la solution ou, si le changement est voulu, videz les parenthèses "
-                    "de run et de run_hidden."
+                    "Réparez la solution ou, si le changement est voulu, ajoutez --reenregistrer."
                 )
         return (
             packed
@@ -174,13 +180,24 @@ class Recorder:
                 raise ValueError(f"Ce résultat ne peut pas servir de réponse : {result!r:.200}")
         return Series(seed, round(inputs, 8), rounded(results, check.tol))
 
-    def _add_mistakes(self, check: Check, series: Series) -> None:
+    def _steps(self, check: Check, case: Call) -> list[list]:
+        """Les valeurs de chaque étape. Un entier ou un demi se retrouverait par hasard."""
+        steps: dict[str, list[float]] = {}
+        with self.stage.replaced(self.question.with_steps), time_limit(SECONDS):
+            self.stage.scope["_step"] = lambda label, value: steps.setdefault(label, []).extend(
+                float(f"{number:.8g}") for number in np.ravel(value)
+            )
+            check.attempt(self.stage.scope[check.function.__name__], [case])
+        kept = [[label, v] for label, v in steps.items() if len(v) <= MAX_STEP]
+        return [[label, v] for label, v in kept if any(2 * float(x) % 1 > 0 for x in v)]
+
+    def _add_mistakes(self, check: Check, series: Series, cases: list[Call]) -> None:
         """Note les symptômes des erreurs qui ratent un cas.
 
-        Des résultats variés suffisent à reconnaître une erreur. Un résultat constant (0, nan, une
-        exception) ne suffit que si elle rate peu de cas, et qu'ils sont les premiers à l'arrêter.
+        Des résultats variés suffisent à reconnaître une erreur. Un résultat banal (0, nan, une
+        exception, un argument rendu tel quel) ne suffit que si elle rate peu de cas, ou s'ils
+        attendent tous la même réponse, et qu'ils sont les premiers à l'arrêter.
         """
-        cases = check.draw(series.seed)[0]
         for mistake in self.mistakes:
             with self.stage.replaced(mistake.source), time_limit(SECONDS):
                 function = self.stage.scope[check.function.__name__]
@@ -188,28 +205,52 @@ class Recorder:
             if failed := series.failures(results, check.tol):
                 first = [results[index] for index in failed[:KEPT]]
                 varied = len({frozenset(map(repr, leaves(result))) for result in first}) > 1
-                rare = 2 * len(failed) <= len(cases)
-                telling = varied or (rare and self.stopped.get(mistake.name, check) is check)
+                echoed = all(
+                    any(same(results[index], plain(given), 1e-4) for given in cases[index].args)
+                    for index in failed[:KEPT]
+                )
+                is_flat = len({repr(expected) for expected in series.expected}) == 1 < len(cases)
+                rare = 2 * len(failed) <= len(cases) or is_flat
+                is_first = self.stopped.setdefault(mistake.name, check) is check
+                telling = (varied and not echoed) or (rare and is_first)
                 series.mistakes.append(
                     Symptoms(mistake.name, mistake.advice, failed, first, telling)
                 )
 
 
-def rehearse(master: Master) -> dict[str, str]:
-    """Renvoie les cellules de vérification, à jour ; lève ``ValueError`` si le corrigé échoue."""
+def rehearse(master: Master, afresh: bool = False) -> tuple[dict[str, str], list[str]]:
+    """Renvoie les cellules de vérification à jour, et tout ce qui est à réparer dans le corrigé.
+
+    Avec ``afresh``, les réponses déjà enregistrées et leurs graines secrètes sont oubliées.
+    """
     stage, sources = Stage(), {}
-    for question in stage.play(master):
-        with _blame(master, question.answer):
-            recorder = Recorder(stage, question)
-        for cell in question.checks:
-            with _blame(master, cell):
-                sources[cell.key] = recorder.fill(cell.secret)
-                stage.run(sources[cell.key])
-        if missed := [m.name for m in recorder.mistakes if m.name not in recorder.stopped]:
-            raise ValueError(
-                f"Dans {master.name}, « {question.title} », aucun cas visible n'arrête l'erreur "
-                f"« {missed[0]} » : ajoutez-en un. Aucun énoncé n'est écrit."
-            )
+    problems = [
+        f"« {question.title} », erreur « {mistake.name} » : « {text} » n'est pas dans la solution."
+        for question in master.questions
+        for mistake in question.mistakes
+        for text in mistake.stale
+    ]
+
+    @contextmanager
+    def noted() -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            problems.append(str(error))
+
+    with noted():
+        for question in stage.play(master):
+            recorder, before = Recorder(stage, question, afresh), len(problems)
+            for cell in question.checks:
+                with noted(), _blame(cell):
+                    sources[cell.key] = recorder.fill(cell.secret)
+                    stage.run(sources[cell.key])
+            problems += [
+                f"« {question.title} » : aucun cas visible n'arrête l'erreur « {mistake.name} »."
+                for mistake in recorder.mistakes
+                if mistake.name not in recorder.stopped and len(problems) == before
+            ]
     for question in master.questions:
-        question.model_answer()
-    return sources
+        with noted():
+            question.model_answer()
+    return sources, problems

@@ -30,6 +30,7 @@ class Series:
     inputs: float  # l'empreinte des cas, qui trahit une cellule modifiée depuis
     expected: list[Any]
     mistakes: list[Symptoms] = field(default_factory=list)
+    steps: list[list] = field(default_factory=list)  # par cas : les étapes et leurs valeurs
 
     def failures(self, results: list[Any], tol: float) -> list[int]:
         pairs = enumerate(zip(results, self.expected, strict=True))

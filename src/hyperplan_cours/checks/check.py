@@ -11,19 +11,32 @@ from typing import Any
 
 import numpy as np
 
-from hyperplan_cours.checks.answers import Answers, Series
+from hyperplan_cours.checks.answers import KEPT, Answers, Series
+from hyperplan_cours.checks.diagnoses import VAGUE, Hint, diagnose, diagnose_error
 from hyperplan_cours.checks.guard import as_student, watch_notebook
-from hyperplan_cours.checks.values import fingerprint, labelled, leaves, plain, rounded, show
+from hyperplan_cours.checks.steps import first_missing
+from hyperplan_cours.checks.values import fingerprint, labelled, plain, rounded, show
 
-NEAR = 1e-3  # en deçà de cet écart, un résultat faux n'est peut-être qu'imprécis
+SUCCESS = "Vérification réussie."
+ON_REQUEST = "Cherchez d'abord ; si vous restez bloqué, exécutez check.explain()."
+REPLAY = "Refaites ce cas à la main, puis comparez avec votre code, ligne par ligne."
+FEW = "La plupart des cas réussissent. Qu'a celui-ci de particulier ?"
 
 
 class CheckFailed(AssertionError):
-    """Un diagnostic. ``mistake`` nomme l'erreur reconnue ; ``public`` permet de le montrer."""
+    """Un cas raté, et ce que l'on en comprend.
 
-    def __init__(self, message: str, mistake: str = "", public: bool = True) -> None:
-        super().__init__(message)
-        self.mistake, self.public = mistake, public
+    Son texte s'arrête à une piste ; ``explained`` donne la cause, et ``mistake`` son nom.
+    """
+
+    is_spare = False  # vrai d'un cas caché que l'on peut montrer
+
+    def __init__(self, case: str, hints: Sequence[Hint] = (), mistake: str = "") -> None:
+        nudge = [f"Piste : {hints[0].nudge}", ON_REQUEST] if hints else []
+        super().__init__("\n".join([case, *nudge]))
+        self.hints, self.mistake = hints, mistake or "".join(hint.name for hint in hints[:1])
+        self.causes = [f"Diagnostic : {hint.name}. {hint.cause}".strip() for hint in hints]
+        self.explained = "\n".join([case, *self.causes])
 
     def _render_traceback_(self) -> list[str]:
         """Ce qu'affiche Jupyter : le diagnostic, sans les entrailles de la vérification."""
@@ -66,21 +79,6 @@ def _squeeze(returned: Any) -> Any:
 REPAIRS: list[tuple[str, str, Callable]] = [
     ("résultats intervertis", "Relisez l'ordre demandé.", lambda r: tuple(r)[::-1]),
     ("colonne au lieu d'un vecteur", "Il y a une dimension de trop : voyez np.ravel.", _squeeze),
-    ("matrice transposée", "Les lignes et les colonnes sont échangées.", np.transpose),
-]
-# Une exception est reconnue au début de son message.
-EXCEPTIONS = [
-    (
-        "fonction de math hors de son domaine",
-        "Son argument est-il nul ou négatif, fût-ce par arrondi ? math.log(0) lève une erreur.",
-        ("math domain error", "expected a positive input", "expected a nonnegative input"),
-    ),
-    (
-        "tableau pris pour un seul nombre",
-        "if, and, or, max et min ne travaillent pas terme à terme ; np.where, &, |, np.maximum "
-        "et np.minimum, si.",
-        ("The truth value of an array",),
-    ),
 ]
 
 
@@ -97,7 +95,8 @@ class Check:
         résultat ou qu'il n'est pas unique.
     keeps : la fonction doit-elle laisser ses arguments intacts ?
 
-    Après un échec, ``args`` et ``kwargs`` sont les arguments du cas montré.
+    Après un échec, ``args`` et ``kwargs`` sont les arguments du cas montré, et ``explain()``
+    en donne la cause.
     """
 
     def __init__(
@@ -112,6 +111,7 @@ class Check:
             raise ValueError(f"tol doit être entre 0 et 1 exclus, pas {tol!r}.")
         self.function, self.cases = function, cases
         self.tol, self.view, self.keeps = tol, view, keeps
+        self._causes = ["Aucun échec à expliquer : exécutez d'abord la vérification."]
 
     def run(self, answers: str = "") -> None:
         """Passe les cas visibles. ``hyperplan devoirs`` remplit les parenthèses."""
@@ -123,10 +123,10 @@ class Check:
             raise CheckFailed(
                 f"{known.function} appelle {name}, que l'énoncé exclut : à la correction, "
                 "la question vaudrait 0.",
-                "appel exclu",
+                mistake="appel exclu",
             )
         self._judge(known, known.series[0], trials, hidden=False)
-        print("Vérification réussie.")
+        print(SUCCESS)
 
     def run_hidden(self, answers: str = "") -> None:
         """Passe deux séries de cas cachés : la première fournit un exemple, l'autre jamais."""
@@ -134,7 +134,11 @@ class Check:
         spare, secret = known.series
         self._judge(known, spare, self._attempt(spare), hidden=True)
         if secret.failures(self.results(self._attempt(secret)), self.tol):
-            raise CheckFailed(f"{known.function} échoue sur un cas caché.", public=False)
+            raise CheckFailed(f"{known.function} échoue sur un cas caché.")
+
+    def explain(self) -> None:
+        """Affiche la cause du dernier échec."""
+        print("\n".join(self._causes))
 
     def draw(self, seed: int) -> tuple[list[Call], float]:
         """Les cas d'une graine, et leur empreinte."""
@@ -195,80 +199,82 @@ class Check:
             return
         trial, got = trials[failed[0]], rounded(results[failed[0]], self.tol)
         self.args, self.kwargs = trial.case.args, trial.case.kwargs
-        if hidden:  # le processus a vu des secrets : aucun texte de l'étudiant n'en ressort
-            written = show(_numbers_only(got, series.expected[failed[0]]))
-        elif trial.error is not None:
-            written = _explain(trial.error)
-        elif trial.unreadable is not None:
-            written = show(rounded(plain(trial.returned), self.tol))
-            written += f"\nLa vérification ne peut pas s'en servir. {_describe(trial.unreadable)}"
-        else:
-            written = show(got)
-        lines = [
-            f"{known.function} échoue sur {len(failed)} cas sur {len(trials)}"
-            + (", tirés comme ceux de l'énoncé" if hidden else "")
-            + ". Par exemple :",
+        example = [
             labelled("Entrée   ", _arguments(trial.case.named(known.parameters))),
             labelled("Attendu  ", show(series.expected[failed[0]])),
-            labelled("Obtenu   ", written),
         ]
-        name, advice = self._recognise(series, trials, results, trial)
-        lines.append(f"Erreur reconnue : {name}. {advice}" if name else advice)
-        raise CheckFailed("\n".join(lines).strip(), name) from trial.error
+        if hidden:  # la fonction a vu des secrets : rien de ce qu'elle rend ne se montre
+            title = (
+                f"{known.function} échoue sur des cas tirés comme ceux de l'énoncé. Par exemple :"
+            )
+            failure = CheckFailed("\n".join([title, *example]))
+            failure.is_spare = True
+            raise failure
+        if trial.error is not None:
+            written = f"{describe(trial.error)}\n{locate(trial.error)}".strip()
+        elif trial.unreadable is not None:
+            written = show(rounded(plain(trial.returned), self.tol))
+            written += f"\nLa vérification ne peut pas s'en servir. {describe(trial.unreadable)}"
+        else:
+            written = show(got)
+        title = f"{known.function} échoue sur {len(failed)} cas sur {len(trials)}. Par exemple :"
+        lines = [title, *example, labelled("Obtenu   ", written)]
+        named = [trial.case.named(known.parameters) for trial in trials]
+        hints = self._hints(series, trials, results, named)
+        failure = CheckFailed("\n".join(lines), hints)
+        self._causes = failure.causes or [f"Cette erreur n'est pas reconnue. {REPLAY}"]
+        raise failure from trial.error
 
-    def _recognise(
-        self, series: Series, trials: list[Trial], results: list, shown: Trial
-    ) -> tuple[str, str]:
-        """Le nom de l'erreur et un conseil ; sans certitude, pas de nom, et au mieux des pistes."""
+    def _hints(
+        self, series: Series, trials: list[Trial], results: list, inputs: list[dict]
+    ) -> list[Hint]:
+        """Ce que l'on sait de l'échec, du plus précis au plus vague."""
+        failed = series.failures(results, self.tol)
+        shown, form = trials[failed[0]], "Relisez ce que la fonction doit renvoyer."
+        if shown.after is not None:
+            cause = "« += » et « [...] = » modifient le tableau reçu : copiez-le."
+            return [Hint("argument modifié", "Affichez les arguments après l'appel.", cause)]
+        for name, cause, repair in REPAIRS:
+            if not series.failures(self.results(trials, repair), self.tol):
+                return [Hint(name, form, cause)]
+        if shown.error is not None:
+            found = [diagnose_error(shown.error)]
+        else:
+            ran = [i for i in failed if trials[i].error is None][:KEPT] if series.steps else []
+            cases = [(copy.deepcopy(trials[i].case), series.steps[i]) for i in ran]
+            general = diagnose(results, series.expected, self.tol, inputs)
+            step = first_missing(self.function, cases) if cases else None
+            is_vague = general is None or general.name in VAGUE
+            found = [step, general] if is_vague else [general]
         if all(trial.returned is None and trial.error is None for trial in trials):
-            return "aucun résultat", (
+            cause = (
                 "La fonction renvoie None dans tous ces cas. Manque-t-il un return (print "
                 "affiche, mais ne renvoie rien) ? Un if ou un except la détourne-t-il ?"
             )
-        if shown.after is not None:
-            return "argument modifié", "« += » et « [...] = » modifient le tableau reçu."
-        for name, advice, wordings in EXCEPTIONS:
-            if isinstance(shown.error, ValueError) and str(shown.error).startswith(wordings):
-                return name, advice
-        for name, advice, repair in REPAIRS:
-            if not series.failures(self.results(trials, repair), self.tol):
-                return name, advice
-        found = series.suspects(results, self.tol)
-        if len(found) == 1 and found[0].telling:
-            return found[0].name, found[0].advice
-        leads = [f"{mistake.name}. {mistake.advice}" for mistake in found]
-        if not leads and not series.failures(results, NEAR):
-            leads = ["résultat imprécis. Cherchez un arrondi, ou un calcul arrêté trop tôt."]
-        if not leads and any(leaf != leaf for leaf in leaves(results)):
-            leads = ["calcul indéterminé. nan vient de 0/0, 0 × ln 0, ∞ − ∞ ou ln(−1)."]
-        return "", "\n".join(f"Piste, sans certitude : {lead}" for lead in leads)
+            found = [Hint("aucun résultat", form, cause)]
+        hints = [hint for hint in found if hint]
+        suspects = series.suspects(results, self.tol)
+        if len(suspects) == 1 and suspects[0].telling:
+            nudge = hints[0].nudge if hints else FEW if 2 * len(failed) < len(trials) else REPLAY
+            return [Hint(suspects[0].name, nudge, suspects[0].advice)]
+        return hints
 
 
 def _arguments(named: dict[str, Any]) -> str:
     return "\n".join(labelled(f"{k} = ", show(v, by_key=False)) for k, v in named.items())
 
 
-def _describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     return f"{type(error).__name__} : {error}"[:300]
 
 
-def _explain(error: Exception) -> str:
-    """L'exception, et la dernière ligne du carnet par où elle est passée."""
-    text = _describe(error)
+def locate(error: BaseException) -> str:
+    """La dernière ligne du carnet par où une exception est passée."""
     own = [
         step
         for step in traceback.walk_tb(error.__traceback__)
         if step[0].f_globals.get("__name__") == "__main__"
     ]
     for place in traceback.StackSummary.extract(iter(own[-1:])):
-        text += f"\ndans {place.name}, ligne {place.lineno}" + f" : {place.line}" * bool(place.line)
-    return text
-
-
-def _numbers_only(got: Any, expected: Any) -> Any:
-    """Remplace un résultat qui contient d'autres textes que la réponse attendue."""
-    if isinstance(got, dict) and isinstance(expected, dict):
-        return {key: _numbers_only(got.get(key), item) for key, item in expected.items()}
-    if "{" in repr(got) or any(isinstance(leaf, str) for leaf in leaves(got)):
-        return "<une erreur, ou autre chose que les nombres attendus>"
-    return got
+        return f"dans {place.name}, ligne {place.lineno}" + f" : {place.line}" * bool(place.line)
+    return getattr(error, "place", "")  # celle qu'a rapportée le processus de la copie

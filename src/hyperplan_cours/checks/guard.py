@@ -51,7 +51,7 @@ class _Relay:
 class Guard:
     """À créer avant d'exécuter la copie, avec les motifs de toutes les questions."""
 
-    on_duty = False  # une surveillance est-elle en cours dans ce processus ?
+    elsewhere = False  # vrai chez le juge : les appels ont lieu dans un autre processus
 
     def __init__(self, patterns: list[str]) -> None:
         self._patterns: list[str] = []
@@ -82,13 +82,13 @@ class Guard:
                 self.notice(f"{module}.{frame.f_code.co_qualname}", frame)
 
         self._patterns, self._calls = patterns, []
-        Guard.on_duty, previous = True, sys.gettrace()
+        previous = sys.gettrace()
         sys.settrace(trace if patterns else previous)
         try:
             yield self._calls
         finally:
             sys.settrace(previous)
-            Guard.on_duty, self._patterns = False, []
+            self._patterns = []
 
 
 def _rebind(scope: dict, replacements: dict[int, Any]) -> None:
@@ -99,9 +99,9 @@ def _rebind(scope: dict, replacements: dict[int, Any]) -> None:
 def watch_notebook(patterns: list[str], notebook: dict) -> Iterator[list[str]]:
     """Surveille un carnet déjà exécuté, où des fonctions compilées ont pu être importées.
 
-    Tout y est remis en place à la sortie. À la correction, le correcteur surveille lui-même.
+    Tout y est remis en place à la sortie.
     """
-    if Guard.on_duty:
+    if Guard.elsewhere:
         yield []
         return
     guard = Guard(patterns)

@@ -11,11 +11,13 @@ class Status(StrEnum):
     ERROR = "erreur d'exécution"
     FORBIDDEN = "appel interdit"
     LEFTOVER = "ligne raise oubliée"
+    REVIEW = "à vérifier à la main"
 
     TIMEOUT = "délai dépassé"
     MEMORY = "mémoire épuisée"
     FLOOD = "sortie excessive"
     DIED = "noyau arrêté"
+    CROWD = "trop de processus"
 
     DUPLICATED = "cellule dupliquée"
     DELETED = "cellule supprimée"
@@ -40,4 +42,15 @@ class Status(StrEnum):
     EXCUSED = "dispense"
 
 
-INCIDENTS = (Status.TIMEOUT, Status.MEMORY, Status.FLOOD, Status.DIED)
+INCIDENTS = (Status.TIMEOUT, Status.MEMORY, Status.FLOOD, Status.DIED, Status.CROWD)
+
+
+def status_of(kinds: list[str]) -> Status:
+    """L'état que laisse une exception, d'après le nom de sa classe et des classes parentes."""
+    known = {
+        "AssertionError": Status.WRONG,
+        "NotImplementedError": Status.BLANK,
+        "MemoryError": Status.MEMORY,
+        "Flood": Status.FLOOD,
+    }
+    return next((known[kind] for kind in kinds if kind in known), Status.ERROR)

@@ -7,7 +7,6 @@ import html
 import io
 import pickle
 import re
-import threading
 from fractions import Fraction
 from functools import cache, partial
 
@@ -33,14 +32,15 @@ from hyperplan import bounds
 from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.assignments.rehearsal import RUN, Stage
 from hyperplan_cours.checks import CheckFailed
-from hyperplan_cours.marking.execution.grading import grade
-from hyperplan_cours.marking.execution.sandbox import Limits
+from hyperplan_cours.checks.diagnoses import RELATIONS
+from hyperplan_cours.marking.execution import Limits, run_copies
 from hyperplan_cours.marking.gradebook.marks import make_report
 from hyperplan_cours.marking.intake.submission import align
 from hyperplan_cours.personal import Personal
 
 pytestmark = pytest.mark.slow  # le premier test venu importe et exécute un corrigé
 each_assignment = pytest.mark.parametrize("number", range(1, 6))
+GENERAL = {name for name, *_ in RELATIONS}  # ces constats sont vrais de plusieurs erreurs
 WITH_SVC = "from sklearn.svm import SVC\n"
 # Des réponses exactes, mais déléguées : par appel, alias, import tardif ou fonction compilée.
 DELEGATED = {
@@ -152,8 +152,9 @@ def test_each_likely_mistake_is_stopped_wherever_it_costs_and_never_misnamed(num
             with stage.replaced(mistake.source):
                 for cell, error in zip(question.checks, errors, strict=True):
                     assert error or not stage.failure(cell.secret), (mistake.name, cell.key)
-            names = {error.mistake for error in errors if error} - {""}
-            assert names <= {mistake.name}
+            known = {other.name for other in question.mistakes}
+            names = {error.mistake for error in errors if error} & known
+            assert names - GENERAL <= {mistake.name}
             named.append(bool(names))
         for name, right in functions(question.solution).items():
             assert sum(functions(m.source)[name] != right for m in question.mistakes) >= 5, name
@@ -202,7 +203,8 @@ def test_a_classic_mistake_is_named_and_keeps_the_points_of_the_rest(key, name, 
 
 def test_a_descent_that_never_moves_is_not_said_to_climb():
     source = question_of("d5-q5").solution.replace("range(1, n_steps + 1)", "()")
-    assert [error.mistake for error in shown("d5-q5", source)] == ["", "", ""]
+    known = {mistake.name for mistake in question_of("d5-q5").mistakes}
+    assert [error.mistake in known for error in shown("d5-q5", source)] == [False] * 3
 
 
 def test_the_solver_of_chapter_10_earns_the_idea():
@@ -356,7 +358,7 @@ def test_three_ordinary_bugs_cost_their_own_checks_only():
         for cell in master(3).solved()
     ]
     copy = align("Copie", master(3), cells)
-    result = grade(copy, Limits(60, 2000, ()), threading.Event())
+    ((_, result),) = run_copies([copy], Limits(60, 2000), 1)
     assert {key: detail["mistake"] for key, detail in result["details"].items()} == {
         "d3-q1-d": wrong["d3-q1"],
         "d3-q4-a": wrong["d3-q4"],

@@ -13,9 +13,8 @@ from project import ROOT
 from scipy import special
 
 from hyperplan_cours.assignments.master import load_master
-from hyperplan_cours.assignments.rehearsal import RUN, Overtime, Stage
+from hyperplan_cours.assignments.rehearsal import Overtime, Stage
 from hyperplan_cours.checks import CheckFailed
-from hyperplan_cours.checks.answers import Answers
 from hyperplan_cours.checks.values import plain, same
 from hyperplan_cours.cli import main
 from hyperplan_cours.personal import Personal, is_identity, read_personal
@@ -77,7 +76,8 @@ def test_a_right_answer_is_told_so_once(medians, capsys):
 
 def test_the_diagnosis_is_the_one_in_the_guide(medians):
     error = attempt(medians, "def median(v):\n    return (v[len(v) // 2] + v[~(len(v) // 2)]) / 2")
-    assert (str(error), error.mistake, error.public) == (DIAGNOSIS, "valeurs non triées", True)
+    assert (str(error), error.mistake) == (DIAGNOSIS, "valeurs non triées")
+    assert error.causes[0] in GUIDE
 
 
 @pytest.mark.parametrize(
@@ -86,23 +86,28 @@ def test_the_diagnosis_is_the_one_in_the_guide(medians):
         ("return sum(v) / len(v)", "", "Obtenu"),
         ("print(sorted(v)[len(v) // 2])", "aucun résultat", "Obtenu   None"),
         ("return math.log(0)", "fonction de math hors de son domaine", "dans median, ligne 4"),
-        ("return sorted(v)[len(v) // 2] / 2 + sorted(v)[~(len(v) // 2)] / 2.001", "", "imprécis"),
+        (
+            "return sorted(v)[len(v) // 2] / 2 + sorted(v)[~(len(v) // 2)] / 2.001",
+            "résultat presque juste",
+            "précision",
+        ),
         ("return max(np.array(v), 0)", "tableau pris pour un seul nombre", "np.maximum"),
-        ("return 0 * np.log(0)", "", "Piste, sans certitude : calcul indéterminé"),
-        ("return v[99]", "", "Obtenu   IndexError"),
+        ("return 0 * np.log(0)", "calcul indéterminé", "0 × ln 0"),
+        ("return v[99]", "indice hors du tableau", "Obtenu   IndexError"),
         ("return iter(v)", "", "<list_iterator>"),
         ("return np.median(v)", "appel exclu", "numpy.lib.median"),
     ],
 )
 def test_a_mistake_is_named_only_when_recognised(medians, body, mistake, words):
     error = attempt(medians, f"def median(v):\n    {body}")
-    assert isinstance(error, CheckFailed) and error.mistake == mistake and words in str(error)
+    assert isinstance(error, CheckFailed) and error.mistake == mistake
+    assert words in f"{error}\n{error.explained}"
 
 
-def test_a_mistake_that_always_answers_the_same_is_only_a_lead(tmp_path):
+def test_a_mistake_that_always_answers_the_same_is_not_named(tmp_path):
     solution = SOLUTION.replace("sorted(values) => values", "sorted(values) => [0] * 99")
     error = attempt(course(tmp_path, solution), "def median(v):\n    return 0")
-    assert error.mistake == "" and "Piste, sans certitude : valeurs non triées" in str(error)
+    assert "valeurs non triées" not in error.explained
 
 
 def test_a_result_that_the_check_cannot_read_is_shown_with_the_cause(tmp_path):
@@ -116,21 +121,6 @@ def test_a_result_that_the_check_cannot_read_is_shown_with_the_cause(tmp_path):
 def test_a_blank_answer_stays_blank(medians):
     error = attempt(medians, "def median(v):\n    raise NotImplementedError")
     assert type(error) is NotImplementedError
-
-
-def test_hidden_cases_show_one_spare_case_and_none_of_the_students_text(medians):
-    runs = [Answers.unpack(packed) for *_, packed in RUN.findall(medians.cells["v1"].secret)]
-    seeds = [series.seed for answers in runs for series in answers.series]
-    longest = []
-    for seed in seeds:
-        draw = np.random.RandomState(seed)
-        longest.append([draw.randint(100, size=size).tolist() for size in (4, 5, 8, 31)][-1])
-    for known, public in ((longest[:1], True), (longest[:2], False)):
-        fitted = f"{RIGHT} if len(v) < 31 or v in {known} else 'ce que j ai lu'"
-        assert attempt(medians, fitted) is None
-        error = attempt(medians, fitted, hidden=True)
-        assert error.public is public and ("Attendu" in str(error)) is public
-        assert "ai lu" not in str(error) and str(longest[2][:9])[:-1] not in str(error)
 
 
 @pytest.mark.parametrize(
@@ -264,3 +254,71 @@ def test_a_handout_needs_neither_nbgrader_nor_jupyter():
         "assert not {'nbgrader', 'IPython', 'nbformat', 'scipy', 'hyperplan'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_every_stale_pattern_is_reported_in_one_run(tmp_path, capsys):
+    write_master(tmp_path, SOLUTION.replace("#   sorted(", "#   sort(").replace("#   (n", "#   (m"))
+    (tmp_path / "tp2.ipynb").write_bytes((tmp_path / "tp.ipynb").read_bytes())
+    assert publish(tmp_path) == 1
+    assert capsys.readouterr().err.count("n'est pas dans la solution") == 4
+
+
+def test_answers_are_recorded_again_on_request(tmp_path):
+    course(tmp_path)
+    edit(tmp_path, "]) / 2", "]) / 3")
+    assert publish(tmp_path, "--reenregistrer") == 0
+    third = RIGHT.removesuffix("2") + "3"
+    assert attempt(load_master(tmp_path / "tp.ipynb"), third, hidden=True) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("# Médiane ({{ points }} points)", "# Médiane (5 points)"),
+        (
+            "{{ points code }} + {{ points 2 }} = {{ points total }}, ou {{ points 1-2 }}",
+            "5 + 5 = 10, ou 10",
+        ),
+        (
+            "Les fonctions valent 5 points. Tirez 200 points.",
+            "Les fonctions valent 5 points. Tirez 200 points.",
+        ),
+        ("Les fonctions valent 60 points.", None),
+        ("# Médiane (6 points)", None),
+        ("| Tout | 1 et 2 | 12 | 1 h |", None),
+        ("{{ points 3 }}", None),
+    ],
+)
+def test_a_total_of_points_is_computed_or_right(tmp_path, capsys, text, written):
+    write_master(tmp_path)
+    notebook = nbformat.read(tmp_path / "tp.ipynb", 4)
+    notebook.cells.insert(0, new_markdown_cell(text))
+    nbformat.write(notebook, tmp_path / "tp.ipynb")
+    assert publish(tmp_path) == (written is None)
+    if written:
+        assert nbformat.read(tmp_path / "énoncés/tp.ipynb", 4).cells[0].source == written
+    else:
+        assert text[-9:-1] in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("body", "mistake"),
+    [
+        ("return sum((x - sum(v) / 4) ** 2 for x in v) ** 0.5", "étape : la moyenne"),
+        ("m = np.mean(v)\n    return np.abs(v - m).sum()", "étape : les carrés des écarts"),
+        (
+            "return sum([(x - np.mean(v)) ** 2 for x in v]) ** 0.3",
+            "après l'étape : les carrés des écarts",
+        ),
+    ],
+)
+def test_the_first_intermediate_quantity_that_differs_is_named(tmp_path, body, mistake):
+    solution = """def f(v):
+    ### BEGIN SOLUTION
+    # ÉTAPE : la moyenne : v.mean()
+    # ÉTAPE : les carrés des écarts : (v - v.mean()) ** 2
+    return v.std() * len(v) ** 0.5
+    ### END SOLUTION"""
+    check = "from hyperplan_cours import checks\n"
+    check += "check = checks.Check(f, lambda draw: [(draw.rand(n),) for n in (3, 5)])\ncheck.run()"
+    assert attempt(course(tmp_path, solution, check), f"def f(v):\n    {body}").mistake == mistake

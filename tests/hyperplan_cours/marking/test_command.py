@@ -1,7 +1,6 @@
 """D'une exécution à l'autre : le travail fait n'est pas refait, et une panne ne coûte rien."""
 
 import json
-import multiprocessing
 import shutil
 import signal
 import subprocess
@@ -60,7 +59,7 @@ def test_a_failure_of_the_marker_is_no_zero_and_is_retried(root, monkeypatch):
 
 @pytest.mark.slow
 def test_marking_works_with_the_start_method_of_windows_and_macos(root, monkeypatch):
-    monkeypatch.setattr(sandbox, "CONTEXT", multiprocessing.get_context("spawn"))
+    monkeypatch.setattr(sandbox, "CLONES", False)
     drawing = GOOD["q1"] + "\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"
     hand_in(root / "remises", "Zoé", filled(root / "tp.ipynb", GOOD | {"q1": drawing}))
     assert mark(root) == 0

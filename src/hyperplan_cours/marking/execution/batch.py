@@ -2,7 +2,6 @@
 
 import hashlib
 import sys
-import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import cache
@@ -11,15 +10,25 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from hyperplan_cours.marking.execution.grading import grade, run_only
-from hyperplan_cours.marking.execution.sandbox import Limits
+from hyperplan_cours.marking.execution.confinement import plan
+from hyperplan_cours.marking.execution.grading import grade, run_only, try_master
+from hyperplan_cours.marking.execution.probe import prove
+from hyperplan_cours.marking.execution.sandbox import Limits, Room
 from hyperplan_cours.marking.intake.submission import Copy
 
 PROGRESS = "{desc} : {n}/{total} {bar} {elapsed}, reste {remaining}"
 # Ce dont dépend le résultat d'une copie : la bibliothèque et ses données, puis ce qui l'exécute.
 CODE = ["hyperplan/**/*", "hyperplan_cours/personal.py", "hyperplan_cours/checks/*.py"]
-CODE += ["hyperplan_cours/marking/execution/*.py"]
+CODE += ["hyperplan_cours/marking/execution/**/*.py", "hyperplan_cours/assignments/source.py"]
 PACKAGES = ("numpy", "scipy", "scikit-learn", "cvxopt", "matplotlib", "pandas")
+CONFINED = (
+    "Confinement éprouvé : les copies ne voient ni corrigés, ni autres copies, ni notes, et n'ont "
+    "pas de réseau."
+)
+FREE = (
+    "Les copies ne sont pas confinées : leur code s'exécute avec vos droits, et peut lire les "
+    "corrigés, les notes et le réseau."
+)
 
 
 @cache
@@ -44,25 +53,33 @@ def run_copies(
 ) -> Iterator[tuple[int, dict | Exception]]:
     """Donne le rang et le résultat de chaque copie dès qu'il est connu, ou la panne du correcteur.
 
+    Lève d'abord ``ValueError`` si le confinement ne tient pas, ou si un corrigé échoue lui-même.
     Sans ``checks``, les cellules sont exécutées et rien n'est vérifié.
     """
-    stop, pool = threading.Event(), ThreadPoolExecutor(jobs)
+    if not copies:
+        return
+    room = Room(limits, plan(limits.hidden) if confined else None)
+    if confined:
+        prove(room.walls)
+    masters = {id(copy.master): copy.master for copy in copies if checks}
+    if masters:
+        print(CONFINED if confined else FREE)
+    rules = {key: try_master(master, room) for key, master in masters.items()}
 
     def task(copy: Copy) -> dict | Exception:
         try:
-            return (
-                grade(copy, limits, stop) if checks else {"outputs": run_only(copy, limits, stop)}
-            )
-        except Exception as error:
+            if checks:
+                return grade(copy, room, rules[id(copy.master)])
+            return {"outputs": run_only(copy.steps, room)}
+        except Exception as error:  # ni zéro ni arrêt : la copie sera reprise la prochaine fois
             return error
 
+    pool = ThreadPoolExecutor(jobs)
     try:
         ranks = {pool.submit(task, copy): rank for rank, copy in enumerate(copies)}
         label = "Copies" if checks else "Résultats attendus"
-        for done in tqdm(
-            as_completed(ranks), label, len(ranks), bar_format=PROGRESS, disable=not ranks
-        ):
+        for done in tqdm(as_completed(ranks), label, len(ranks), bar_format=PROGRESS):
             yield ranks[done], done.result()
     finally:
-        stop.set()
+        room.stop.set()
         pool.shutdown(cancel_futures=True)

@@ -1,16 +1,21 @@
-"""Exécute une copie, puis lui applique les vérifications du corrigé.
+"""Corrige une copie en deux séances, chacune dans un processus et un dossier neufs.
 
-L'ordre protège le secret. Les sorties et les figures sont recueillies avant que le processus ne
-reçoive une vérification cachée ou une solution. Ensuite, on ne retient d'un échec que le message de
-la partie visible de la vérification, ou celui que sa partie cachée déclare public.
+La première est celle que l'étudiant a vécue dans Jupyter : ses cellules, et les vérifications de
+l'énoncé, chacune à sa place. Tout ce qu'elle affiche peut lui être montré. La seconde la rejoue
+avec les cas cachés, et l'on n'en retient que les verdicts.
 """
 
-import threading
+import ast
+from collections.abc import Collection
 from contextlib import closing
+from dataclasses import dataclass, replace
 
-from hyperplan_cours.assignments.master import Cell, Master, Question
-from hyperplan_cours.marking.execution.sandbox import Limits, Sandbox
-from hyperplan_cours.marking.intake.submission import Copy
+from hyperplan_cours.assignments.master import Master, Question
+from hyperplan_cours.assignments.source import parse
+from hyperplan_cours.marking.execution.doubts import doubt
+from hyperplan_cours.marking.execution.sandbox import Room
+from hyperplan_cours.marking.execution.sitting import Sitting, clean
+from hyperplan_cours.marking.intake.submission import Copy, Step, align
 from hyperplan_cours.marking.status import INCIDENTS, Status
 
 PATIENCE = 3  # incidents après lesquels on n'exécute plus en entier que les cellules de réponse
@@ -18,122 +23,206 @@ UNSEEN = (
     "La fonction réussit les cas visibles de l'énoncé, mais pas d'autres cas du même genre : "
     "{status}."
 )
+BY_HAND = "Cette vérification ne peut pas être faite hors de la copie."
+HELD = "Ce n'est pas un zéro : la personne qui corrige en décide."
 
 
-def grade(copy: Copy, limits: Limits, stop: threading.Event) -> dict:
+@dataclass(frozen=True)
+class Rules:
+    """Ce que l'essai du corrigé a appris de ses vérifications."""
+
+    by_hand: Collection[str] = ()  # elles ne se jugent pas du dehors
+    in_place: Collection[str] = ()  # la solution y modifie ses arguments
+
+
+class Examination:
+    """Une séance. ``first`` est la précédente, quand celle-ci est la séance secrète."""
+
+    def __init__(self, copy: Copy, room: Room, rules: Rules, first: "Examination | None") -> None:
+        self.copy, self.room, self.rules, self.first = copy, room, rules, first
+        self.questions = {question.key: question for question in copy.master.questions}
+        self.outputs: list[dict] = []
+        self.verdicts: dict[str, dict] = {}
+        patterns = [pattern for q in self.questions.values() for pattern in q.forbidden]
+        with closing(Sitting(room, patterns, self._known_to_the_judge())) as self.sitting:
+            for step in until_last_check(copy.steps) if first else copy.steps:
+                self.outputs.append(self._take(step))
+
+    def _known_to_the_judge(self) -> list[tuple[str, str]]:
+        cells, master = [], self.copy.master
+        for cell, solved in zip(
+            master.cells.values(), master.solved(self.copy.personal), strict=True
+        ):
+            is_free = cell.role == "answer" and not self.questions[cell.key].checks
+            is_played = cell.is_code and cell.role != "check"
+            cells.append(("experiment" if is_free else cell.role, solved["source"] * is_played))
+        return cells
+
+    def _take(self, step: Step) -> dict:
+        if step.role == "check":
+            self.verdicts[step.key] = self._judge(step)
+            if imports := _imports(step.source):  # dans Jupyter, ils servent aux cellules suivantes
+                self.sitting.run(imports, whole=False)
+        if step.role == "check" or not step.is_code:
+            return {}
+        if self.first:
+            before = self.first.outputs[len(self.outputs)]
+            whole = bool(before) and before["status"] not in INCIDENTS
+        else:
+            outcomes = [*self.outputs, *self.verdicts.values()]
+            incidents = sum(outcome.get("status") in INCIDENTS for outcome in outcomes)
+            whole = incidents < PATIENCE or step.role == "answer"
+        output = self.sitting.run(step.source, whole)
+        return output if whole else {}
+
+    def _lent(self, question: Question, step: Step) -> list[str]:
+        """Les noms des questions ratées et, dans celle-ci, des autres fonctions ratées."""
+        lent: set[str] = set()
+        for other in self.questions.values():
+            for cell in other.checks:
+                if self.verdicts.get(cell.key, {}).get("status", Status.PASSED) == Status.PASSED:
+                    continue
+                if other is not question:
+                    lent.update(set(other.names) - set(question.names))
+                elif tested := question.tested_by(self.copy.master.cells[step.key]):
+                    lent.update(question.tested_by(cell) - tested)
+        return sorted(lent)
+
+    def _judge(self, step: Step) -> dict:
+        """Une vérification qui échoue avec les fonctions prêtées est reprise sans elles : celles
+        de l'étudiant peuvent s'entendre entre elles d'une façon que le corrigé ignore.
+        """
+        question, cells = self.questions[step.question], self.copy.master.cells
+        lent, seconds = self._lent(question, step), self.room.limits.seconds
+        if step.key in self.rules.by_hand:
+            return {"status": Status.REVIEW, "lent": lent}
+        if self.first:
+            before = self.first.verdicts[step.key]
+            if before["status"] != Status.PASSED and before["lent"] == lent:
+                return before
+            seconds += 4 * min(seconds, before["seconds"])  # les cas sont trois fois plus nombreux
+        elif any(
+            self.verdicts.get(c.key, {}).get("status") == Status.TIMEOUT for c in question.checks
+        ):
+            seconds /= 3  # la même boucle, sans doute
+        tried = []
+        for names in [lent, []] if lent else [[]]:
+            tried.append(
+                self.sitting.check(
+                    seconds,
+                    rank=list(cells).index(step.key),
+                    source=cells[step.key].secret if self.first else cells[step.key].public,
+                    lent=names,
+                    forbidden=question.forbidden,
+                    in_place=step.key in self.rules.in_place,
+                )
+            )
+            if tried[-1]["status"] in (Status.PASSED, *INCIDENTS):
+                break
+        return tried[-1 if tried[-1]["status"] == Status.PASSED else 0] | {"lent": lent}
+
+
+def _imports(source: str) -> str:
+    nodes = [node for node in parse(source) if isinstance(node, ast.Import | ast.ImportFrom)]
+    return "\n".join(map(ast.unparse, nodes))
+
+
+def until_last_check(steps: list[Step]) -> list[Step]:
+    return steps[: max((i + 1 for i, step in enumerate(steps) if step.role == "check"), default=0)]
+
+
+def _detail(seen: dict, verdict: dict) -> dict:
+    """Explique l'échec ``verdict`` avec ce qu'a montré ``seen``, celui de la première séance."""
+    if verdict["status"] in INCIDENTS:
+        return {"message": f"L'appel n'a pas abouti : {verdict['status']}.", "mistake": ""}
+    if seen["status"] == Status.PASSED:
+        unseen = UNSEEN.format(status=verdict["status"])
+        return {"message": verdict["spare"] or unseen, "mistake": ""}
+    return {key: clean(seen.get(key, "")) for key in ("message", "mistake")}
+
+
+def grade(copy: Copy, room: Room, rules: Rules) -> dict:
     """Renvoie la sortie de chaque cellule (``outputs``), l'état de chaque vérification
-    (``checks``), la raison de chaque échec (``details``) et les lignes sautées (``remarks``).
+    (``checks``), la raison de chaque échec (``details``), les lignes sautées (``remarks``) et les
+    vérifications dont un argument a été modifié (``mutated``).
     """
-    master = copy.master
-    patterns = [pattern for question in master.questions for pattern in question.forbidden]
-    given = [cell.public for cell in master.cells.values() if cell.is_code and cell.role == "given"]
-    with closing(Sandbox(patterns, given, limits, stop)) as sandbox:
-        outputs = _run_in_the_open(sandbox, copy)
-        checks, details = _run_hidden(sandbox, copy, outputs)
+    first = second = Examination(copy, room, rules, None)
+    if any(verdict["status"] == Status.PASSED for verdict in first.verdicts.values()):
+        second = Examination(copy, room, rules, first)
+    work = list(zip(copy.steps, first.outputs, strict=True))
+    checks, details = {}, {}
+    for step in (step for step in copy.steps if step.role == "check"):
+        seen, verdict = first.verdicts[step.key], second.verdicts[step.key]
+        checks[step.key] = verdict["status"]
+        if verdict["status"] == Status.REVIEW:
+            if any(other.is_own and other.question == step.question for other in copy.steps):
+                details[step.key] = {"message": f"{BY_HAND} {HELD}", "mistake": ""}
+            else:
+                checks[step.key] = Status.BLANK
+        elif verdict["status"] != Status.PASSED:
+            details[step.key] = detail = _detail(seen, verdict)
+            witness = replace(
+                step, saw_success=step.saw_success and seen["status"] != Status.PASSED
+            )
+            if reason := doubt(witness, verdict, work):
+                checks[step.key] = Status.REVIEW
+                detail.update(message=f"{reason} {HELD}\n{detail['message']}", mistake="")
     remarks = [
-        [
-            step.question,
-            f"La ligne {line} a échoué ({error}) ; la suite a été exécutée.",
-        ]
-        for step, output in zip(copy.steps, outputs, strict=True)
+        [step.question, f"La ligne {line} a échoué ({error}) ; la suite a été exécutée."]
+        for step, output in work
         if step.is_own
         for line, error in output.get("skipped", [])
     ]
-    return {"outputs": outputs, "checks": checks, "details": details, "remarks": remarks}
+    return {
+        "outputs": first.outputs,
+        "checks": checks,
+        "details": details,
+        "remarks": remarks,
+        "mutated": [key for key, verdict in second.verdicts.items() if verdict.get("mutated")],
+    }
 
 
-def run_only(copy: Copy, limits: Limits, stop: threading.Event) -> list[dict]:
+def run_only(steps: list[Step], room: Room) -> list[dict]:
     """Renvoie la sortie de chaque cellule, sans rien vérifier."""
-    with closing(Sandbox([], [], limits, stop)) as sandbox:
-        return [
-            sandbox.ask("run", source=step.source) if step.is_code and step.role != "check" else {}
-            for step in copy.steps
-        ]
+    with closing(Sitting(room, [], [])) as sitting:
+        return [sitting.run(s.source) if s.is_code and s.role != "check" else {} for s in steps]
 
 
-def _check(
-    sandbox: Sandbox,
-    master: Master,
-    question: Question,
-    cell: Cell,
-    source: str,
-    lent: list[str],
-) -> dict:
-    stop = master.questions.index(question) + any(name in lent for name in question.names)
-    earlier = master.questions[:stop] if lent else []
-    return sandbox.ask(
-        "check",
-        key=cell.key,
-        source=source,
-        names=question.names,
-        forbidden=question.forbidden,
-        solutions=[other.answer.secret for other in earlier if other.checks],
-        lent=lent,
-    )
+def _compares_identities(source: str) -> bool:
+    """Du dehors, on ne voit que des doubles : ``a is not b`` y serait toujours vrai."""
+    for node in (node for line in parse(source) for node in ast.walk(line)):
+        match node:
+            case ast.Compare(_, [ast.IsNot() | ast.Is()], [other]):
+                if not isinstance(other, ast.Constant) and "type(" not in ast.unparse(node):
+                    return True
+            case ast.Attribute(_, "shares_memory" | "may_share_memory") | ast.Call(ast.Name("id")):
+                return True
+    return False
 
 
-def _run_in_the_open(sandbox: Sandbox, copy: Copy) -> list[dict]:
-    master, outputs = copy.master, []
-    questions = {question.key: question for question in master.questions}
-    incidents = 0
-    for step in copy.steps:
-        reply, patient = {}, incidents < PATIENCE
-        if step.role == "check":
-            sandbox.ask("snapshot", key=step.key)
-            if patient:
-                cell = master.cells[step.key]
-                reply = _check(sandbox, master, questions[step.question], cell, cell.public, [])
-        elif step.is_code:
-            action = "run" if patient or step.role == "answer" else "define"
-            reply = sandbox.ask(action, source=step.source)
-        incidents += reply.get("status") in INCIDENTS
-        outputs.append(reply)
-    return outputs
-
-
-def _run_hidden(sandbox: Sandbox, copy: Copy, outputs: list[dict]) -> tuple[dict, dict]:
-    """Une fonction ratée est remplacée par celle du corrigé pour noter les suivantes, y compris
-    dans sa propre cellule.
-
-    Si la vérification échoue ainsi, elle est reprise avec les seules fonctions de l'étudiant :
-    elles peuvent s'entendre entre elles d'une façon que le corrigé ignore.
-    """
-    master, statuses, details = copy.master, {}, {}
-    visible = {step.key: reply for step, reply in zip(copy.steps, outputs, strict=True)}
-    earlier: list[str] = []  # les noms des questions ratées
-    for question in master.questions:
-        missed: set[str] = set()
-        for cell in question.checks:
-            seen, tried, tested = visible[cell.key], [], question.tested_by(cell)
-            failed = earlier + sorted(missed - tested if tested else ())
-            attempts = [failed] if failed else []
-            if seen.get("status") not in INCIDENTS:  # inutile d'attendre deux fois la même boucle
-                attempts.append([])
-            for lent in attempts:
-                tried.append(_check(sandbox, master, question, cell, cell.secret, lent))
-                if tried[-1]["status"] in (Status.PASSED, *INCIDENTS):
-                    break
-            if tried and tried[-1]["status"] == Status.PASSED:
-                statuses[cell.key] = Status.PASSED
-                continue
-            verdict = [*tried, seen][0]
-            if (failed or not seen) and verdict["status"] not in INCIDENTS:
-                # Sans les solutions prêtées, la raison serait celle d'une question précédente.
-                seen = _check(sandbox, master, question, cell, cell.public, failed)
-            statuses[cell.key], details[cell.key] = verdict["status"], _reason(verdict, seen)
-            missed |= tested
-        if any(statuses[cell.key] != Status.PASSED for cell in question.checks):
-            earlier += question.names
-    return statuses, details
-
-
-def _reason(verdict: dict, seen: dict) -> dict:
-    """Explique l'échec ``verdict`` ; ``seen`` est le résultat de la seule partie visible."""
-    if verdict["status"] == Status.FORBIDDEN:
-        return {"message": f"Appel exclu : {verdict['message']}.", "mistake": "appel exclu"}
-    if verdict["status"] in INCIDENTS:
-        return {"message": f"L'appel n'a pas abouti : {verdict['status']}.", "mistake": ""}
-    if seen["status"] == Status.PASSED and not verdict["public"]:
-        return {"message": UNSEEN.format(status=verdict["status"]), "mistake": ""}
-    shown = verdict if seen["status"] == Status.PASSED else seen
-    return {key: shown.get(key, "") for key in ("message", "mistake")}
+def try_master(master: Master, room: Room) -> Rules:
+    """Corrige le corrigé : la classe ne doit pas payer pour une vérification qu'il rate ici."""
+    copy = align("", master, master.solved())
+    copy.steps = until_last_check(copy.steps)
+    keys = [step.key for step in copy.steps if step.role == "check"]
+    result = grade(copy, room, Rules(in_place=keys))
+    failed = [key for key in keys if result["checks"][key] != Status.PASSED]
+    together = [
+        replace(step, role="given", source=master.cells[step.key].secret)
+        if step.key in failed
+        else step
+        for step in copy.steps
+    ]
+    for step, output in zip(together, run_only(together, room), strict=True) if failed else ():
+        if step.key in failed and (
+            output["status"] != Status.PASSED or result["checks"][step.key] in INCIDENTS
+        ):
+            title = next(q.title for q in master.questions if q.key == step.question)
+            reason = output.get("message") or result["details"][step.key]["message"]
+            raise ValueError(
+                f"Le corrigé de {master.name} échoue lui-même à « {title} » ({reason}). "
+                "Exécutez-le dans Jupyter pour trouver la cause, ou augmentez --delai ou "
+                "--memoire. Aucune note n'a changé."
+            )
+    blind = [key for key in keys if _compares_identities(master.cells[key].secret)]
+    return Rules({*failed, *blind}, result["mutated"])

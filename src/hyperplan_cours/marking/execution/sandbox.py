@@ -1,33 +1,45 @@
-"""Surveille le processus d'une copie, l'arrête s'il dépasse ses limites et le relance."""
+"""Lance le processus d'une copie ou d'un juge, le surveille, et l'arrête s'il passe ses limites."""
 
-import json
-import multiprocessing
 import os
+import shutil
 import signal
+import socket
+import subprocess
 import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from hyperplan_cours.marking.execution.confinement import readable
-from hyperplan_cours.marking.execution.worker import serve
-from hyperplan_cours.marking.status import INCIDENTS, Status
+from hyperplan_cours.marking.execution.confinement import libraries
+from hyperplan_cours.marking.execution.remote import Channel
+from hyperplan_cours.marking.status import Status
 
 WAIT_FACTOR = 5  # une cellule qui attend sans calculer a droit à cinq fois le délai
 SLOWDOWN = 20  # sur une machine chargée, une seconde de calcul peut en durer vingt
-STARTUP_SECONDS = 300
-POLL_SECONDS = 0.05
+POLL_SECONDS, MAX_PROCESSES = 0.05, 64
+CLONES = sys.platform == "linux"  # cloner un serveur épargne trois secondes d'imports par processus
 
-# Cloner un serveur qui a déjà importé NumPy et SciPy épargne trois secondes par copie.
-CONTEXT: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-STARTING = threading.Lock()
+# Les seules variables de l'enseignant qu'une copie reçoit : des chemins et la langue.
+INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "TEMP", "TMPDIR", "LANG", "LC_ALL", "PYTHONHOME")
+INHERITED += ("LD_LIBRARY_PATH", "MPLCONFIGDIR", "XDG_CACHE_HOME")
+# Un cœur par copie : des fils qui se disputent les cœurs brûlent le délai de leur cellule.
+THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
+ENVIRONMENT = {f"{name}_THREADS": "1" for name in THREADS} | {
+    "JOBLIB_MULTIPROCESSING": "0",
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),  # glibc garde la mémoire libérée, au lieu de la rendre
+    "MALLOC_TRIM_THRESHOLD_": str(2**25),  # et de la redemander à chaque matrice
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
+    "PYTHONHASHSEED": "0",
+}
 
 
 @dataclass(frozen=True)
@@ -37,100 +49,174 @@ class Limits:
     hidden: tuple[Path, ...] = ()  # remises, notes, corrigés : cachés même s'ils sont sous /usr
 
 
-class Sandbox:
-    """Un interpréteur qui, après un arrêt, se remet dans l'état où il était."""
+@dataclass(frozen=True)
+class Room:
+    """Les conditions d'une correction. ``walls`` vient de ``confinement.plan``, ou manque."""
 
-    def __init__(
-        self, patterns: list[str], given: list[str], limits: Limits, stop: threading.Event
-    ) -> None:
-        self.setup = patterns, given, readable(limits.hidden)
-        self.limits, self.stop = limits, stop
-        self.history: list[dict] = []
-        self.process: Any = None
+    limits: Limits
+    walls: dict | None
+    stop: threading.Event = field(default_factory=threading.Event)
 
-    def ask(self, action: str, **arguments: Any) -> dict:
-        """Transmet une demande à ``worker.Worker`` ; la réponse a toujours un ``status``."""
-        while self.process is None:
-            self._start()
-        request = {"action": action, **arguments}
-        reply = self._exchange(request, self.limits.seconds)
-        if action != "check":
-            self.history += _salvage(request) if reply["status"] in INCIDENTS else [request]
-        return reply
 
-    def _start(self) -> None:
-        self.folder = tempfile.TemporaryDirectory(prefix="copie-", ignore_cleanup_errors=True)
-        with STARTING:
-            if CONTEXT.get_start_method() == "forkserver":
-                CONTEXT.set_forkserver_preload(["hyperplan_cours.marking.execution.preload"])
-            self.connection, remote = CONTEXT.Pipe()
-            process = CONTEXT.Process(target=serve, args=(remote, self.folder.name, *self.setup))
-            process.start()
-            remote.close()
-        self.process = process
-        if (status := self._exchange(None, STARTUP_SECONDS)["status"]) != Status.PASSED:
-            raise RuntimeError(f"l'interpréteur ne démarre pas : {status}")
-        for index, request in enumerate(self.history):
-            if self._exchange(request, self.limits.seconds)["status"] in INCIDENTS:
-                self.history[index : index + 1] = _salvage(request)
-                return
+class Incident(Exception):
+    def __init__(self, status: Status) -> None:
+        self.status = status
 
-    def _exchange(self, request: dict | None, seconds: float) -> dict:
+
+def _launch(mode: str, **streams: Any) -> subprocess.Popen:
+    code = "import sys, hyperplan_cours.marking.execution.server as s; s.main(*sys.argv[1:])"
+    variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    variables["PYTHONPATH"] = os.pathsep.join([*libraries(), str(Path(__file__).parents[3])])
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", code, mode, str(os.getpid())],
+        env=variables | ENVIRONMENT,
+        start_new_session=True,  # Ctrl-C n'atteint que le correcteur
+        **streams,
+    )
+
+
+class _Server:
+    """Le serveur qui se clone, lancé à la première demande."""
+
+    process: subprocess.Popen | None = None
+    lock = threading.Lock()
+
+    def clone(self) -> socket.socket:
+        with self.lock:
+            if self.process is None or self.process.poll() is not None:
+                self.orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    self.process = _launch("clone", stdin=theirs, stdout=subprocess.DEVNULL)
+            mine, theirs = socket.socketpair()
+            with theirs:
+                socket.send_fds(self.orders, [b"+"], [theirs.fileno()])
+        return mine
+
+    def release(self, pid: int) -> None:
+        with self.lock, suppress(OSError):
+            self.orders.send(b"%d" % pid)
+
+
+SERVER = _Server()
+
+
+class Process:
+    """Un juge, dont ``content`` est le corrigé, ou une copie, dont il liste les appels exclus."""
+
+    def __init__(self, room: Room, is_judge: bool, content: list) -> None:
+        self.child: Any = None
+        self.pid = 0
+        if CLONES:
+            with SERVER.clone() as line:
+                self.channel = Channel(line.makefile("rb"), line.makefile("wb"))
+        else:
+            self.child = _launch("once", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            self.channel = Channel(self.child.stdout, self.child.stdin)
+        self.folder = os.path.realpath(tempfile.mkdtemp(prefix="copie-"))
+        setup = {"folder": self.folder, "walls": room.walls, "is_judge": is_judge}
         try:
-            reply = self._wait(request, seconds)
-            reply["status"] = Status(reply["status"])
-        except (EOFError, OSError, ValueError, LookupError, TypeError, psutil.Error):
-            reply = {"status": Status.DIED}
-        if self.stop.is_set():  # une interruption n'est pas la faute de la copie
-            raise CancelledError
-        if reply["status"] in INCIDENTS:
+            self.pid = self.channel.receive()["pid"]
+            failure = self.exchange(setup | {"content": content}).get("failure")
+        except (EOFError, OSError, Incident):
+            failure = "le processus s'est arrêté"
+        if failure:
             self.close()
+            raise RuntimeError(f"l'interpréteur ne démarre pas ({failure})")
+
+    def exchange(self, message: dict) -> dict:
+        try:
+            self.channel.send(message)
+            while "signal" in (reply := self.channel.receive()):
+                pid, number = reply["signal"]  # voir ``confinement.linux``
+                with suppress(OSError):
+                    if pid > 0 and os.getpgid(pid) == self.pid:
+                        os.kill(pid, number)
+        except (EOFError, OSError, ValueError, TypeError, OverflowError, RecursionError):
+            raise Incident(Status.DIED) from None
         return reply
 
-    def _wait(self, request: dict | None, seconds: float) -> dict:
-        watched = psutil.Process(self.process.pid)
-        start = _usage(watched)[0]
-        deadline = time.monotonic() + WAIT_FACTOR * seconds
-        if request:
-            self.connection.send(request)
-        while not self.connection.poll(POLL_SECONDS):
-            if self.stop.is_set() or not watched.is_running():
-                return {"status": Status.DIED}
-            spent, megabytes = _usage(watched)
-            if megabytes > self.limits.megabytes:
-                return {"status": Status.MEMORY}
-            used = spent - start
-            if used > seconds or time.monotonic() > deadline + SLOWDOWN * used:
-                return {"status": Status.TIMEOUT}
-        return json.loads(self.connection.recv_bytes(50 * 2**20))
+    def family(self) -> list[psutil.Process]:
+        """Le processus et ceux qu'il a lancés ; confinés, ils ne peuvent quitter son groupe."""
+        found = []
+        if sys.platform == "win32":
+            with suppress(psutil.Error):
+                found = [psutil.Process(self.pid), *psutil.Process(self.pid).children(True)]
+        else:
+            for pid in psutil.pids():
+                try:
+                    if os.getpgid(pid) == self.pid:
+                        found.append(psutil.Process(pid))
+                except (OSError, psutil.Error):
+                    continue
+        return found
+
+    def usage(self) -> tuple[float, float, int]:
+        """Les secondes de processeur, les mégaoctets et le nombre de processus de la famille."""
+        seconds, megabytes, family = 0.0, 0.0, self.family()
+        for member in family[: MAX_PROCESSES + 1]:
+            with suppress(psutil.Error):
+                seconds += sum(member.cpu_times()[:4])
+                memory = (
+                    member.memory_info() if member.pid == self.pid else member.memory_full_info()
+                )
+                megabytes += getattr(memory, "uss", memory.rss) / 2**20
+        return seconds, megabytes, len(family)
+
+    def kill(self) -> None:
+        with suppress(OSError, psutil.Error):
+            if sys.platform == "win32":
+                for member in self.family():
+                    member.kill()
+            elif self.pid:
+                os.killpg(self.pid, signal.SIGKILL)
 
     def close(self) -> None:
-        """Arrête le processus et ceux qu'il a lancés, puis efface son dossier de travail."""
-        if self.process is None:
-            return
-        with suppress(psutil.Error):
-            for child in psutil.Process(self.process.pid).children(recursive=True):
-                child.kill()
-        if sys.platform != "win32":
+        """Arrête la famille, puis efface son dossier de travail."""
+        self.kill()
+        for stream in (self.channel.reader, self.channel.writer):
             with suppress(OSError):
-                os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.kill()
-        self.process.join(10)
-        self.process = None
-        self.connection.close()
-        self.folder.cleanup()
+                stream.close()
+        if self.child:
+            self.child.kill()
+            self.child.wait()
+        elif self.pid:
+            SERVER.release(self.pid)
+        with suppress(RecursionError):
+            shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _salvage(request: dict) -> list[dict]:
-    """D'une cellule qui a fait tomber le processus, on ne rejoue que les définitions."""
-    return [request | {"action": "define"}] if request["action"] == "run" else []
+@contextmanager
+def watched(processes: Sequence[Process], seconds: float, room: Room) -> Iterator[None]:
+    """Tue ces processus, et lève ``Incident``, s'ils passent ensemble leurs limites."""
+    done, breach = threading.Event(), []
+    start = sum(process.usage()[0] for process in processes)
+    deadline = time.monotonic() + WAIT_FACTOR * seconds
 
+    def watch() -> None:
+        while not breach and not done.wait(POLL_SECONDS):
+            spent, megabytes, counts = zip(*(p.usage() for p in processes), strict=True)
+            used = sum(spent) - start
+            if max(counts) > MAX_PROCESSES:
+                breach.append(Status.CROWD)
+            elif max(megabytes) > room.limits.megabytes:
+                breach.append(Status.MEMORY)
+            elif used > seconds or time.monotonic() > deadline + SLOWDOWN * min(used, seconds):
+                breach.append(Status.TIMEOUT)
+            elif room.stop.is_set():
+                breach.append(Status.DIED)
+        for process in processes if breach else ():
+            process.kill()
 
-def _usage(process: psutil.Process) -> tuple[float, float]:
-    """Les secondes de processeur et les mégaoctets d'un processus et de ceux qu'il a lancés."""
-    seconds = megabytes = 0.0
-    for member in (process, *process.children(recursive=True)):
-        with suppress(psutil.Error):
-            seconds += sum(member.cpu_times()[:4])
-            megabytes += member.memory_info().rss / 2**20
-    return seconds, megabytes
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    except Incident as incident:
+        breach.append(incident.status)
+    finally:
+        done.set()
+        watcher.join()
+    if room.stop.is_set():  # une interruption n'est pas la faute de la copie
+        raise CancelledError
+    if breach:
+        raise Incident(breach[0])

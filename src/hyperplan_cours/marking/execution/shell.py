@@ -4,6 +4,8 @@ Dans Jupyter, l'étudiant a pu importer ``google.colab`` ou répondre à ``input
 échouent : elles sont notées puis sautées, pour que la fonction écrite à côté soit tout de même lue.
 """
 
+import __future__
+
 import ast
 import base64
 import io
@@ -12,6 +14,9 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from hyperplan_cours.assignments.source import without_timer
 
 KEPT_CHARACTERS, KEPT_DISPLAYS, KEPT_BYTES = 5000, 40, 20_000_000  # par cellule, pour le retour
 MAX_CHARACTERS = 20_000_000
@@ -96,6 +101,23 @@ class Shell(InteractiveShell):
     system = getoutput = _ignore
     enable_gui = ask_exit = showtraceback = showsyntaxerror = _ignore
 
+    def __init__(self) -> None:
+        config = Config({"HistoryManager": {"enabled": False}})
+        super().__init__(config=config, display_pub_class=Publisher, displayhook_class=Hook)
+        # Comme à partir de Python 3.14, une annotation peut nommer ce qui n'existe pas.
+        self.compile.flags |= __future__.annotations.compiler_flag
+
+    def transform_ast(self, node: Any) -> Any:
+        """Dans « import seaborn, math », un module absent n'emporte pas les autres."""
+        body = []
+        for line in node.body:
+            if isinstance(line, ast.Import | ast.ImportFrom):
+                body += [type(line)(**vars(line) | {"names": [name]}) for name in line.names]
+            else:
+                body.append(line)
+        node.body = body
+        return super().transform_ast(node)
+
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         if gui != "inline":
             raise RuntimeError("les figures de la correction ne sont pas interactives")
@@ -104,7 +126,7 @@ class Shell(InteractiveShell):
     def run_leniently(self, source: str) -> list[tuple[int, BaseException]]:
         """Exécute toute la cellule ; renvoie la ligne et l'erreur de chaque instruction sautée."""
         self.failures: list[tuple[int, BaseException]] = []
-        result = self.run_cell(self._without_stray_lines(source))
+        result = self.run_cell(self._without_stray_lines(without_timer(source)))
         if result.error_before_exec:
             raise result.error_before_exec
         return sorted(self.failures, key=lambda failure: failure[0])

@@ -124,7 +124,7 @@ def make_report(copy: Copy, result: dict | None) -> Report:
         if question.checks:
             _score(mark)
         # Ce qu'un fichier tronqué a perdu n'est pas une réponse fausse.
-        if not answered and not mark.automatic:
+        if not answered and not mark.automatic and mark.status != Status.REVIEW:
             if copy.has(Status.DAMAGED):
                 mark.status, mark.automatic = Status.DAMAGED, None
             elif (Status.DELETED, question.title) in copy.notes:
@@ -158,3 +158,5 @@ def _score(mark: Mark) -> None:
     failures = [status for status in mark.checks.values() if status != Status.PASSED]
     mark.automatic = sum(cell.points for cell in passed)
     mark.status = Status.PASSED if not failures else Status.PARTIAL if passed else failures[0]
+    if Status.REVIEW in failures:
+        mark.status, mark.automatic = Status.REVIEW, None

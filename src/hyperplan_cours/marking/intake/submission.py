@@ -13,6 +13,7 @@ from nbgrader.utils import compute_checksum
 from hyperplan_cours.assignments.handouts import TEXT_STUB
 from hyperplan_cours.assignments.master import Master
 from hyperplan_cours.assignments.source import parse
+from hyperplan_cours.checks.check import SUCCESS
 from hyperplan_cours.marking.status import Status
 from hyperplan_cours.personal import Personal, is_identity, read_personal
 
@@ -29,6 +30,7 @@ class Step:
     source: str
     key: str = ""
     attachments: Any = None
+    saw_success: bool = False  # le carnet remis montre cette vérification réussie
 
     @property
     def is_own(self) -> bool:
@@ -132,7 +134,7 @@ def align(student: str, master: Master, cells: list[dict]) -> Copy:
     copy, known = Copy(student, master), master.cells
     by_source = {cell.public: key for key, cell in known.items() if cell.public != TEXT_STUB}
     own: dict[str, list[tuple[dict, str]]] = {key: [] for key in known}
-    seen, anchor = [], next(iter(known))
+    seen, succeeded, anchor = [], set(), next(iter(known))
     for cell in cells:
         if cell["source"].startswith(INSTALLATION) and cell["id"] not in known:
             continue
@@ -140,6 +142,8 @@ def align(student: str, master: Master, cells: list[dict]) -> Copy:
         if key and (key not in seen or not own[key]):
             anchor = key
         seen.append(key)
+        if SUCCESS in json.dumps(cell.get("outputs"), ensure_ascii=False):
+            succeeded.add(key)
         provided = cell["source"] in by_source or _is_untouched(cell)
         if cell["source"] not in ("", TEXT_STUB) and not provided:
             own[anchor].append((cell, key))
@@ -150,6 +154,7 @@ def align(student: str, master: Master, cells: list[dict]) -> Copy:
         for model in question.cells:
             if model.role != "answer":
                 step = Step(question.key, model.role, model.is_code, model.public, model.key)
+                step.saw_success = model.role == "check" and model.key in succeeded
                 copy.steps.append(step)
             for cell, key in own[model.key]:
                 is_answer = key == model.key == question.key

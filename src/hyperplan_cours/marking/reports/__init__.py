@@ -32,6 +32,7 @@ ADVICE = {
     Status.TIMEOUT: "Le calcul a été arrêté : cherchez une boucle sans fin, ou trop lente.",
     Status.MEMORY: "Le calcul a été arrêté : il demandait trop de mémoire.",
     Status.FLOOD: "Le calcul a été arrêté : il affichait des millions de caractères.",
+    Status.CROWD: "Le calcul a été arrêté : il lançait des dizaines de processus.",
     Status.DIED: "L'interpréteur Python s'est arrêté pendant le calcul.",
 }
 

@@ -1,0 +1,55 @@
+"""Reconnaît l'échec qui peut venir de cette machine plutôt que de l'étudiant : une personne en
+décidera. Un résultat faux n'en est jamais un.
+"""
+
+import re
+import sys
+
+from hyperplan_cours.assignments.source import bound, statements
+from hyperplan_cours.marking.intake.submission import Step
+from hyperplan_cours.marking.status import INCIDENTS, Status
+
+ABSENT = {"ImportError", "OSError", "EOFError"}  # un module, un fichier, un droit, un clavier
+# Là où Python 3.12 à 3.14 acceptent davantage : f"…" et t"…", types génériques, except A, B.
+NEWER = re.compile(
+    r"""\b(r?[ft]|[ft]r)["']|^\s*(type \w+|(async )?(def|class) \w+\s*\[|except\b.*,)""",
+    re.IGNORECASE | re.MULTILINE,
+)
+PYTHON = "Python {}.{}".format(*sys.version_info)
+
+
+def _from_a_newer_python(step: Step, output: dict) -> bool:
+    texts = [output.get("message", ""), *(text for _, text in output.get("skipped", []))]
+    is_refused = any(text.startswith("SyntaxError") for text in texts)
+    return is_refused and sys.version_info < (3, 14) and bool(NEWER.search(step.source))
+
+
+def _would_define(step: Step, output: dict, name: str) -> bool:
+    """Ailleurs, ou exécutée plus tôt, cette cellule aurait-elle pu définir ce nom ?"""
+    if _from_a_newer_python(step, output):
+        return name in re.findall(r"\w+", step.source)
+    if "import *" in step.source and output.get("skipped"):
+        return True
+    return any(name in bound(code) for _, code in statements(step.source))
+
+
+def doubt(check: Step, verdict: dict, work: list[tuple[Step, dict]]) -> str:
+    """La raison de douter de cet échec, s'il y en a une. Aucun mot n'en vient de ``verdict``."""
+    own = [(step, output) for step, output in work if step.is_own and step.is_code]
+    if verdict["status"] in (Status.PASSED, Status.FORBIDDEN):
+        return ""
+    for step, output in own:
+        is_unread = step.question == check.question and not output.get("skipped")
+        if is_unread and _from_a_newer_python(step, output):
+            return f"{PYTHON} ne lit pas cette réponse, qu'un Python plus récent lit peut-être."
+    errors = verdict.get("errors", [])
+    for error in errors:
+        if ABSENT & set(error["kinds"]) or error["text"].startswith("module '"):
+            return "La réponse demande un module, un fichier ou un droit qui manque ici."
+        if error["kinds"][0] == "NameError" and any(_would_define(*p, error["name"]) for p in own):
+            return (
+                "La réponse emploie un nom que le carnet définit plus bas, ou n'a pu définir ici."
+            )
+    if check.saw_success and (errors or verdict["status"] in INCIDENTS):
+        return "Cette vérification a réussi dans le carnet remis, mais n'aboutit pas ici."
+    return ""

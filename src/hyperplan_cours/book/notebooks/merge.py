@@ -7,6 +7,7 @@ même type. Si les deux ont changé, une note le dit : on ne mêle pas deux text
 import copy
 import re
 from collections import Counter
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from uuid import uuid4
 
@@ -40,23 +41,31 @@ def _pair(olds: list[Ancestor], news: Cells, graded: bool) -> dict[int, int]:
     same_id = [(i, ranks[old.id]) for i, old in enumerate(olds) if old.id in ranks]
     if graded:  # une réponse ne vaut que pour la question qui porte son identifiant
         return dict(same_id)
+    pairs: dict[int, int] = {}
+
+    def offer(candidates: Iterable[tuple[int, int]]) -> None:
+        for i, j in candidates:
+            elsewhere = olds[i].id.startswith(ANSWER) and olds[i].id != news[j].id
+            if i not in pairs and j not in pairs.values() and not elsewhere:
+                pairs[i] = j
+
     before, after = [old.digest for old in olds], [digest(cell) for cell in news]
     once = Counter(before), Counter(after)
-    unique = [(i, after.index(d)) for i, d in enumerate(before) if once[0][d] == once[1][d] == 1]
-    pairs: dict[int, int] = {}
-    for i, j in (*unique, *same_id, *_in_step(before, after)):
-        if i not in pairs and j not in pairs.values():
-            pairs[i] = j
-    likeness = [
-        (SequenceMatcher(None, old.cell.source.split(), new.source.split()).ratio(), i, j)
+    offer((i, after.index(d)) for i, d in enumerate(before) if once[0][d] == once[1][d] == 1)
+    offer([*same_id, *_in_step(before, after)])
+    # Restent les cellules retouchées qui ont changé d'identifiant : leurs mots les font
+    # reconnaître, ou à défaut leur voisine.
+    likeness = {
+        (i, j): SequenceMatcher(None, old.cell.source.split(), new.source.split()).ratio()
         for i, old in enumerate(olds)
         if old.cell and i not in pairs
         for j, new in enumerate(news)
         if j not in pairs.values() and new.cell_type == old.cell.cell_type
-    ]
-    for ratio, i, j in sorted(likeness, reverse=True):
-        if ratio >= RESEMBLANCE and i not in pairs and j not in pairs.values():
-            pairs[i] = j
+    }
+    alike = (pair for pair, ratio in likeness.items() if ratio >= RESEMBLANCE)
+    offer(sorted(alike, key=lambda pair: -likeness[pair]))
+    for side in (-1, 1):
+        offer((i, j) for i, j in likeness if pairs.get(i + side) == j + side)
     return pairs
 
 

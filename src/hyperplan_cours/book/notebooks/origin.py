@@ -17,9 +17,7 @@ KEY = "hyperplan_origine"
 # La version 0.2 n'inscrivait rien : ce fichier tient les empreintes des carnets qu'elle écrivait.
 UNSTAMPED = Path(__file__).with_name("carnets-0.2.json")
 COURSE_LINK = r"\[([^][]+)\]\([^)]*(?:\.ipynb|code-source/|/chapters/)[^)]*\)"
-CONTENTS = (
-    r"(?m)^# Bienvenue dans « .* »$|\n- \[.*\]\([\w/-]+\.ipynb\)$"  # dans le carnet d'accueil
-)
+WELCOME_LINES = r"(?m)^# Bienvenue dans « .* »$|\n- \[.*\]\([\w/-]+\.ipynb\)$"
 
 
 @dataclass
@@ -67,8 +65,9 @@ def unstamped_digest(cell: NotebookNode) -> str:
     """L'empreinte qu'emploie ``UNSTAMPED``. Elle ignore ce qui varie avec l'édition."""
     if "nbgrader" in cell.metadata:
         return checksum(cell)
-    text = re.sub(COURSE_LINK, r"\1", re.sub(CONTENTS, "", cell.source))
-    return fingerprint([cell.cell_type, text])
+    welcoming = cell.get("id") in ("accueil", "sommaire")
+    text = re.sub(WELCOME_LINES, "", cell.source) if welcoming else cell.source
+    return fingerprint([cell.cell_type, re.sub(COURSE_LINK, r"\1", text)])
 
 
 @cache

@@ -130,6 +130,14 @@ def test_an_answer_follows_its_exercise_and_outputs_stay_with_unchanged_code():
     assert result.cells[0].outputs[0].text == "2"
 
 
+def test_an_answer_never_lands_under_the_exercise_that_replaces_its_own():
+    mine = publish([new_markdown_cell("Un", id="a"), new_code_cell(STUB, id="reponse-un")])
+    mine.cells[1].source = "x = 1"
+    theirs = publish([new_markdown_cell("Deux", id="a"), new_code_cell(STUB, id="reponse-deux")])
+    _, note, own, stub = sources(merged(mine, theirs))
+    assert "retirée" in note and (own, stub) == ("x = 1", STUB)
+
+
 def test_a_pasted_picture_is_work():
     mine = publish([new_markdown_cell("Dessinez.", id="a")])
     mine.cells[0].attachments = {"a.png": {"image/png": "AAAA"}}

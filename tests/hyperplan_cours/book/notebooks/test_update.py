@@ -5,6 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbformat.sign import NotebookNotary
 from project import ROOT
 
 from hyperplan_cours.assignments.master import load_master
@@ -13,6 +14,7 @@ from hyperplan_cours.book.notebooks import launcher
 from hyperplan_cours.book.notebooks.files import FOOTER
 from hyperplan_cours.book.notebooks.merge import is_note
 from hyperplan_cours.book.notebooks.origin import fingerprint
+from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.notebooks.welcome import WELCOME
 from hyperplan_cours.cli import main
 from hyperplan_cours.marking.intake.submission import read_copy
@@ -109,6 +111,31 @@ def test_a_merged_handout_is_marked_as_the_current_version(root, folder, update)
     copy = read_copy("devoir-1.ipynb", (folder / HANDOUT).read_bytes(), [master])
     assert copy.notes == [] and copy.personal.identifier == "travail"
     assert [step.key or step.question for step in copy.steps if step.is_own] == ["d1-q1"]
+
+
+def test_released_answers_find_their_exercise_when_its_starting_point_changed(
+    folder, update, monkeypatch
+):
+    cells_of = Exporter._cells
+
+    def with_new_stubs(exporter, chapter):
+        for cell in cells_of(exporter, chapter):
+            cell.source = "def f(): ..." if cell.id.startswith("reponse-") else cell.source
+            yield cell
+
+    monkeypatch.setattr(Exporter, "_cells", with_new_stubs)
+    update()
+    answers = [c.source[-1] for c in cells(folder / CHAPTER) if c.id.startswith("reponse-")]
+    assert answers[:5] == list("12345") and "retirée du cours" not in text(folder / CHAPTER)
+
+
+def test_outputs_that_jupyterlab_trusted_stay_trusted(folder, update):
+    chapter = nbformat.read(folder / CHAPTER, 4)
+    chapter.cells[3].outputs = [nbformat.v4.new_output("display_data", {"text/html": "<b>1</b>"})]
+    nbformat.write(chapter, folder / CHAPTER)
+    NotebookNotary().sign(chapter)
+    assert CHAPTER in update()
+    assert NotebookNotary().check_signature(nbformat.read(folder / CHAPTER, 4))
 
 
 def test_errata_that_a_notebook_cannot_show_are_named(root, update):

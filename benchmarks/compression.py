@@ -4,7 +4,8 @@
 
 Chaque méthode reçoit les mêmes exemples d'entraînement, aux tailles de l'article, et δ = 0,05. Elle
 rend un classificateur déterministe et une borne sur son risque ; les exemples de test de l'article
-ne servent qu'à mesurer son erreur. Sauf pour PBGD2, l'algorithme est partout la SVM gaussienne du
+ne servent qu'à mesurer son erreur et, sans leurs étiquettes, le désaccord des lignes « tout ».
+Sauf pour PBGD2, l'algorithme est partout la SVM gaussienne du
 chapitre 18 : C = 10, gamma="scale", attributs standardisés s'ils ne sont pas catégoriels.
 
 Les méthodes et leurs réglages sont fixés ici, sans recherche. Chaque borne vaut pour elle-même :
@@ -56,18 +57,27 @@ def randomized_bound(k: int, n: int, u: float) -> float:
     return float(brentq(excess, 0, 1)) if excess(0) > 0 > excess(1) else float(excess(1) >= 0)
 
 
-def contenders(X: Array, y: Array, scaled: bool, seed: int) -> Iterator[Entry]:
+def contenders(X: Array, y: Array, unlabeled: Array, scaled: bool, seed: int) -> Iterator[Entry]:
     """Applique chaque méthode à des exemples déjà mélangés."""
     m, u = len(y), np.random.default_rng([seed, 1]).random()
 
     def learner() -> Any:
         return make_pipeline(StandardScaler() if scaled else "passthrough", SVM(C=10, tol=1e-6))
 
+    whole = learner().fit(X, y)
     for percent in (20, 40, 70):
         start, pool = np.split(np.arange(m), [round(percent * m / 100)])
         h = learner().fit(X[start], y[start])
         k = int(np.sum(h.predict(X[pool]) != y[pool]))
         yield f"test, {percent} %", h.predict, bounds.binomial_tail_bound(k, len(pool), DELTA)
+        if percent > 20:  # comme certify(..., unlabeled=...), sur le même partage que le test
+            differ = whole.predict(unlabeled) != h.predict(unlabeled)
+            terms = bounds.binomial_tail_bound(
+                [k, differ.sum()], [len(pool), len(differ)], DELTA / 2
+            )
+            yield f"tout, {percent} %", whole.predict, min(1, terms.sum())
+            floor = bounds.binomial_tail_bound(k, len(pool), DELTA) + differ.mean()
+            yield f"tout, {percent} %, sans marge (pas une borne)", whole.predict, floor
         if percent == 40:
             yield "test randomisé, 40 %", h.predict, randomized_bound(k, len(pool), u)
         if percent < 70:
@@ -98,7 +108,7 @@ def measure(tasks: list[str], splits: int) -> pd.DataFrame:
     for task in tasks:
         for seed in range(splits):
             X, y, X_test, y_test = split(task, seed, one_hot=True)
-            for method, predict, bound in contenders(X, y, task not in CATEGORICAL, seed):
+            for method, predict, bound in contenders(X, y, X_test, task not in CATEGORICAL, seed):
                 rows.append((task, seed, method, bound, np.mean(predict(X_test) != y_test)))
     return pd.DataFrame(rows, columns=["tâche", "graine", "méthode", "borne", "erreur"])
 

@@ -8,6 +8,7 @@ References
 Paccagnan, Campi et Garatti, *The Pick-to-Learn Algorithm*, NeurIPS 2023.
 """
 
+from itertools import combinations
 from typing import Any
 from warnings import catch_warnings
 
@@ -15,13 +16,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import _safe_indexing, get_tags, indexable
+from sklearn.utils import get_tags, indexable
 
-from hyperplan._common import Array
+from hyperplan._common import Array, Indices
+from hyperplan.certificate.sample import take
 from hyperplan.kernels import Kernel, has_gamma
 from hyperplan.svm import SVM
 
-Rows = NDArray[np.intp]
 START_SHARE = 0.4  # la part des exemples qui entraîne le premier modèle de Pick-to-Learn
 ONE_MORE_EVERY = 20  # un choix de plus par tour, tous les 20 exemples déjà choisis
 SOLVER_TOL = 1e-7  # le théorème porte sur la solution exacte : le solveur s'en approche d'autant,
@@ -40,20 +41,21 @@ def touches_band(scores: Array, y: Array) -> NDArray[np.bool_]:
     return np.where(y > 0, kinks >= low - DOUBT, kinks <= high + DOUBT)
 
 
-def support_set(svm: SVM, X: Any, y: ArrayLike) -> Rows:
+def support_set(svm: SVM, X: Any, y: ArrayLike) -> Indices:
     """Entraîne ``svm`` avec précision, et renvoie les positions des exemples qui la déterminent.
 
     Sa borne est ``compression_bound(k, m)``, pourvu que C, le noyau et l'échelle des attributs
-    aient été fixés sans regarder ces exemples.
+    aient été fixés sans regarder ces exemples. À plus de deux classes, on garde ce que garde un
+    duel au moins : un exemple laissé gagne tous les siens, et le retirer n'en change aucun.
 
     Examples
     --------
     >>> support_set(SVM(C=10, kernel="linear"), [[0], [2], [5]], [-1, 1, 1]).tolist()
     [0, 1]
     """
-    if not counts_support(svm, y):
+    if not counts_support(svm):
         raise ValueError(
-            "Compter les vecteurs de support demande une SVM de hyperplan à deux classes, de noyau "
+            "Compter les vecteurs de support demande une SVM de hyperplan, de noyau "
             "linéaire, gaussien ou polynomial (coef0 ≥ 0), sans class_weight ni sous-gradient : "
             "pour un autre classificateur, employez pick_to_learn."
         )
@@ -71,20 +73,27 @@ def support_set(svm: SVM, X: Any, y: ArrayLike) -> Rows:
             "pas atteinte : mettez les attributs à l'échelle, diminuez C, retirez max_iter, ou "
             'employez method="holdout".'
         ) from warning
-    signs = np.where(np.asarray(y) == svm.classes_[1], 1.0, -1.0)
+    X, labels = indexable(X, np.asarray(y))
+    if len(svm.classes_) > 2:
+        duels = [np.flatnonzero(np.isin(labels, pair)) for pair in combinations(svm.classes_, 2)]
+        kept = [rows[support_set(clone(svm), take(X, rows), labels[rows])] for rows in duels]
+        return np.unique(np.concatenate(kept))
+    signs = np.where(labels == svm.classes_[1], 1.0, -1.0)
     return np.flatnonzero(touches_band(svm.decision_function(X), signs))
 
 
-def counts_support(learner: Any, y: ArrayLike) -> bool:
-    """Dit si ``learner`` résout exactement le problème convexe du chapitre 12, à deux classes."""
-    if type(learner) is not SVM or len(set(np.asarray(y).tolist())) != 2:
+def counts_support(learner: Any) -> bool:
+    """Dit si ``learner`` résout exactement le problème convexe du chapitre 12."""
+    if type(learner) is not SVM:
         return False
     kernel = Kernel(learner.kernel, coef0=learner.coef0)
     valid = kernel.has_formula and kernel.is_valid(None)  # par théorème, et non sur un échantillon
     return valid and learner.class_weight is None and learner.solver != "subgradient"
 
 
-def pick_to_learn(model: Any, X: Any, y: ArrayLike, start: Rows, pool: Rows) -> tuple[Any, Rows]:
+def pick_to_learn(
+    model: Any, X: Any, y: ArrayLike, start: Indices, pool: Indices
+) -> tuple[Any, Indices]:
     """Entraîne ``model`` sur ``start``, puis y ajoute ses pires erreurs sur ``pool``, tour à tour.
 
     Renvoie le dernier modèle, qui ne se trompe sur aucun des exemples laissés dans ``pool``, et les
@@ -112,12 +121,12 @@ def pick_to_learn(model: Any, X: Any, y: ArrayLike, start: Rows, pool: Rows) -> 
     picked = pool[:0]
     while True:
         rows = np.concatenate([start, picked])
-        h = clone(model).fit(_safe_indexing(X, rows), labels[rows])
-        wrong = pool[np.ravel(h.predict(_safe_indexing(X, pool))) != labels[pool]]
+        h = clone(model).fit(take(X, rows), labels[rows])
+        wrong = pool[np.ravel(h.predict(take(X, pool))) != labels[pool]]
         wrong = wrong[~np.isin(wrong, picked)]
         if len(wrong) == 0:
             return h, picked
-        worst = np.argsort(-_assurance(h, _safe_indexing(X, wrong)), kind="stable")
+        worst = np.argsort(-_assurance(h, take(X, wrong)), kind="stable")
         # La taille du lot ne dépend que des choix passés : la compression reste stable.
         picked = np.append(picked, wrong[worst[: 1 + len(picked) // ONE_MORE_EVERY]])
 

@@ -34,3 +34,25 @@ def trained_parts(value: Any) -> list[str]:
         isinstance(value, np.ndarray) and value.dtype == object
     )
     return [name for item in value for name in trained_parts(item)] if nested else []
+
+
+def past_warnings(finalists: Any, copies: list[Any], own_test: bool) -> tuple[str, ...]:
+    """Ce qu'un estimateur a déjà appris n'est admis que face à un ensemble test resté sous clé."""
+    kept = trained_parts(copies)
+    if kept and not own_test:
+        raise ValueError(
+            f"L'estimateur contient un {kept[0]} déjà entraîné, que sa copie garde et qui a "
+            "peut-être vu ces exemples : fournissez-le non entraîné, ou donnez avec test=... des "
+            "exemples qu'il n'a jamais vus."
+        )
+    if kept:
+        return (
+            f"Un {kept[0]} déjà entraîné a été gardé tel quel : s'il a vu l'ensemble test, la "
+            "garantie ne vaut pas.",
+        )
+    if trained_parts(finalists) and not own_test:
+        return (
+            "L'estimateur fourni était déjà entraîné : sa copie n'en garde que les paramètres. "
+            "S'ils ont été tirés de ces données, la garantie ne vaut pas.",
+        )
+    return ()

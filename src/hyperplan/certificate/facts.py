@@ -35,6 +35,10 @@ class Facts:
     own_test: bool = False
     compression_indices: NDArray[Any] | None = None
     compression_scheme: str | None = None
+    readings: tuple[dict[str, Any], ...] = ()
+    disagreement: dict[str, Any] | None = None
+    criterion: str = "risk"
+    repeats_trusted: bool = False
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         Facts.__init__(self, **state)

@@ -5,14 +5,18 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.stats import chi2_contingency
+from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from hyperplan._common import check_choice
-from hyperplan.certificate.estimators import fresh_copy, trained_parts
-from hyperplan.certificate.holdout import by_holdout, split
+from hyperplan._common import Indices, check_choice
+from hyperplan.certificate.estimators import fresh_copy, past_warnings
+from hyperplan.certificate.holdout import by_holdout, plan, tail
+from hyperplan.certificate.readings import Reading, Readings, unseen
 from hyperplan.certificate.report import Certificate
-from hyperplan.certificate.sample import Sample, duplicate_warnings
+from hyperplan.certificate.sample import Sample, count_rows
 
 
 def certify(
@@ -26,6 +30,9 @@ def certify(
     test_size: float | int = 0.3,
     test: tuple[Any, ...] | None = None,
     groups: ArrayLike | None = None,
+    unlabeled: Any = None,
+    criterion: str = "risk",
+    iid: bool = False,
 ) -> Certificate:
     """Entraîne une copie de ``estimator`` et borne son risque, avec une confiance de 1 − δ.
 
@@ -35,9 +42,10 @@ def certify(
         Tout classificateur de scikit-learn ou de hyperplan. Mettez-y, dans un ``Pipeline`` ou un
         ``GridSearchCV``, tout ce qui regarde les données : encodage, sélection, réglage. Une fois
         entraîné, il doit classer chaque ligne sans égard aux autres. Les N finalistes d'une liste
-        sont bornés chacun avec δ/N, et celui dont la borne est la plus basse est retenu.
+        sont bornés chacun avec δ/N.
     X, y : array-like
-        Les exemples, supposés i.i.d.
+        Les exemples, dans n'importe quel ordre. Si des lignes sont identiques, ou si une colonne
+        semble désigner un individu, la borne est la plus haute de celles de chaque lecture.
     delta : float, default=0.05
         La probabilité que la borne soit fausse. Elle remplace le ``delta`` d'un PBGD sous
         ``"pac_bayes"``.
@@ -45,12 +53,12 @@ def certify(
         ``"holdout"`` réserve un ensemble test avant tout apprentissage et inverse la queue
         binomiale ; elle seule borne aussi chaque classe. ``"pac_bayes"`` borne une SVM ou un PBGD
         binaire sur ses exemples d'entraînement, facteur 2 compris. ``"compression"`` compte les
-        vecteurs de support d'une SVM binaire sans poids, et applique Pick-to-Learn à tout autre
+        vecteurs de support d'une SVM sans poids, et applique Pick-to-Learn à tout autre
         classificateur. Pour PAC-Bayes et les vecteurs de support, les étapes d'un ``Pipeline`` et
         le ``gamma="scale"`` d'une SVM sont fixés sur un cinquième des exemples, qui ne sert à rien
         d'autre.
     random_state : int, optional
-        Fixe le partage, et les ``random_state`` laissés à None dans ``estimator``.
+        Fixe, avec les données, le partage et les graines laissées à None dans ``estimator``.
     test_size : float ou int, default=0.3
         La part, ou le nombre, des exemples (ou des groupes) de test sous ``"holdout"``.
     test : (X_test, y_test), optional
@@ -62,6 +70,13 @@ def certify(
         Aucun n'est partagé entre l'entraînement et le test, et chacun ne fournit à la borne
         qu'une ligne, tirée au hasard. Le risque borné est celui d'une ligne prise au hasard dans
         un nouveau groupe : tous les groupes pèsent autant, quelle que soit leur taille.
+    unlabeled : array-like, optional
+        De nouveaux exemples de même loi, sans étiquette. Le classificateur certifié est alors
+        entraîné sur tout ``X`` : δ/2 borne celui de ``method``, et δ/2 leur désaccord.
+    criterion : {"risk", "balanced"}, default="risk"
+        Retient le finaliste dont ``bound``, ou ``balanced_bound``, est la plus basse.
+    iid : bool, default=False
+        Vous répondez de l'indépendance des lignes (ou des groupes) : c'est la seule lecture.
 
     Returns
     -------
@@ -76,55 +91,135 @@ def certify(
     (0.0487, [1])
     """
     check_choice("method", method, ("holdout", "pac_bayes", "compression"))
+    check_choice("criterion", criterion, ("risk", "balanced"))
     if not isinstance(delta, Real) or not 0 < delta < 1:
         raise ValueError(f"delta doit être entre 0 et 1 exclus (0.05, par exemple), pas {delta!r}.")
+    if unlabeled is not None and not (test is None and groups is None and count_rows(unlabeled)):
+        raise ValueError("unlabeled demande au moins un exemple, et exclut test et groups.")
+    if criterion == "balanced" and (method != "holdout" or unlabeled is not None):
+        raise ValueError('criterion="balanced" demande method="holdout", sans unlabeled.')
     finalists = estimator if isinstance(estimator, list | tuple) and estimator else [estimator]
-    sample = Sample.checked(X, y, groups)
+    rng = np.random.RandomState(check_random_state(random_state).randint(2**31 - 1))
+    sample = Sample.shuffled(X, y, groups, rng)
     if len(set(sample.y)) < 2:
         raise ValueError("Il n'y a qu'une seule classe dans y : il en faut au moins deux.")
-    locked = None if test is None else _locked_test(test, sample, method)
-
-    rng = check_random_state(random_state)
-    order = (locked or sample).draw(rng)
     models = [fresh_copy(finalist, rng) for finalist in finalists]
-    warnings = _past_warnings(finalists, models, locked is not None)
-    share = float(delta) / len(models)  # la borne de l'union paie le choix du meilleur
+    wholes = [clone(h) for h in models]
+    warnings = past_warnings(finalists, models, test is not None)
+    locked = None if test is None else _locked_test(test, sample, method, rng)
+    more = None
+    if unlabeled is not None:
+        more = Sample.shuffled(unlabeled, np.zeros(count_rows(unlabeled)), None, rng)
+
+    share = float(delta) / len(models) / (2 if more else 1)  # la borne de l'union paie chaque part
+    order, guesses = (locked or sample).draw(rng), Readings(sample, locked or more, iid)
     if method == "holdout":
-        everything = np.arange(len(sample.y))
-        train, rows = (everything, order) if locked else split(sample, order, test_size)
-        found = [by_holdout(h, sample, train, locked or sample, rows, share) for h in models]
+        train, tests, readings = plan(sample, order, guesses, None if locked else test_size, rng)
+        found = [by_holdout(h, sample, train, locked or sample, tests, share) for h in models]
     else:
         from hyperplan.certificate.without_test import by_compression, by_pac_bayes
 
-        bounded = by_pac_bayes if method == "pac_bayes" else by_compression
-        found = [bounded(h, sample, order, share) for h in models]
+        bounded, readings = (
+            by_pac_bayes if method == "pac_bayes" else by_compression,
+            guesses.listed({}),
+        )
+        found = [bounded(h, sample, order, [*readings.values()], share) for h in models]
+    if more:
+        pairs = zip(wholes, found, strict=True)
+        found = [_transfer(h, part, sample, more, readings, share) for h, part in pairs]
 
-    samples = [sample, locked] if locked else [sample]
-    weights = samples[-1].class_weights()
     common: dict[str, Any] = {
         "delta": float(delta),
         "method": method,
-        "n_examples": sum(len(s.y) for s in samples),
-        "n_groups": None if groups is None else sum(int(s.units.max()) + 1 for s in samples),
+        "n_examples": len(sample.y) + (len(locked.y) if locked else 0),
         "n_finalists": len(models),
         "own_test": locked is not None,
-        "majority_class": weights.index.tolist()[weights.argmax()],
-        "baseline": float(1 - weights.max() / weights.sum()),
-        "warnings": warnings + duplicate_warnings(*samples),
-    }
-    certificates = tuple(Certificate(**common, **fields) for fields in found)
-    best = min(certificates, key=lambda certificate: certificate.bound)
+        "warnings": warnings,
+        "repeats_trusted": guesses.trusts_repeats(readings),
+        "criterion": criterion,
+    } | _population(sample, locked, readings)
+    skewed = locked is not None and not iid and _proportions_differ(sample, locked)
+    certificates = tuple(Certificate(**common, **_worst(f, [*readings], skewed)) for f in found)
+    best = min(
+        certificates, key=lambda c: c.bound if criterion == "risk" else c.balanced_bound or 1
+    )
     return replace(best, finalists=certificates) if len(certificates) > 1 else best
 
 
-def _locked_test(test: tuple[Any, ...], sample: Sample, method: str) -> Sample:
+def _transfer(
+    whole: Any,
+    found: list[dict[str, Any]],
+    sample: Sample,
+    more: Sample,
+    readings: dict[Reading, Indices],
+    delta: float,
+) -> list[dict[str, Any]]:
+    """R(tout) ≤ R(partie) + Pr(désaccord), et le désaccord se mesure sans étiquette."""
+    known, new = np.arange(len(sample.y)), np.arange(len(more.y))
+    whole.fit(sample.X, sample.y)
+    differ = more.answers(whole, new) != more.answers(found[0]["estimator"], new)
+    for fields, ids in zip(found, readings.values(), strict=True):
+        seen = differ[unseen(ids, known, len(known) + new) - len(known)]
+        terms = {"part_bound": fields["bound"], "n": len(seen), "count": int(seen.sum())}
+        terms["bound"] = float(tail(terms["count"], len(seen), delta))
+        fields |= {"bound": min(1.0, fields["bound"] + terms["bound"]), "estimator": whole}
+        fields |= {"disagreement": terms, "class_bounds": {}, "precision_bounds": {}}
+        fields |= {"class_delta": None, "confusion": None}
+    return found
+
+
+def _worst(found: list[dict[str, Any]], readings: list[Reading], skewed: bool) -> dict[str, Any]:
+    """Retient de chaque énoncé sa version la plus prudente : il vaut sous toutes les lectures."""
+    listed = [
+        {
+            "kind": kind,
+            "column": name,
+            "n": f.pop("n", len(f["bound_indices"])),
+            "bound": f["bound"],
+        }
+        for (kind, name), f in zip(readings, found, strict=True)
+    ]
+    fields = dict(max(found, key=lambda f: f["bound"]))
+    for name, prudent in ("class_bounds", max), ("precision_bounds", min):
+        fields[name] = {c: prudent(f[name][c] for f in found) for c in fields.get(name, {})}
+    if (
+        skewed
+    ):  # quelles que soient les proportions, le risque ne dépasse pas celui de la pire classe
+        bound = max(fields["class_bounds"].values())
+        listed.append({"kind": "quotas", "column": None, "n": listed[0]["n"], "bound": bound})
+        fields |= {"bound": max(bound, fields["bound"]), "precision_bounds": {}}
+    return fields | {"readings": tuple(listed)}
+
+
+def _population(sample: Sample, locked: Sample | None, readings: dict[Reading, Indices]) -> Any:
+    """Le repère le plus exigeant des lectures, et le nombre de groupes s'il y en a."""
+    y, start = (locked.y, len(sample.y)) if locked else (sample.y, 0)
+    parts = (ids[start : start + len(y)] for ids in readings.values())
+    weights = (pd.Series(1 / np.bincount(ids)[ids]).groupby(y).sum() for ids in parts)
+    shares = max((w / w.sum() for w in weights), key=lambda w: w.max())
+    grouping = "individuals" if sample.groups is None else "declared"
+    counts = [len(set(ids[: start + len(y)])) for (k, _), ids in readings.items() if k == grouping]
+    return {
+        "majority_class": shares.index.tolist()[shares.argmax()],
+        "baseline": float(1 - shares.max()),
+        "n_groups": min(counts, default=None),
+    }
+
+
+def _proportions_differ(*samples: Sample) -> bool:
+    counts = [pd.Series(s.y).groupby(s.units).first().value_counts() for s in samples]
+    table = pd.concat(counts, axis=1).fillna(0)
+    return bool(chi2_contingency(table, lambda_="log-likelihood").pvalue < 1e-3)
+
+
+def _locked_test(test: Any, sample: Sample, method: str, rng: np.random.RandomState) -> Sample:
     if method != "holdout":
         raise ValueError(f'method="{method}" se passe d\'ensemble test : retirez test.')
     if not isinstance(test, tuple | list) or len(test) != (2 if sample.groups is None else 3):
         raise ValueError(
             "Donnez test=(X_test, y_test) ou, avec groups, test=(X_test, y_test, groups_test)."
         )
-    locked = Sample.checked(*test)
+    locked = Sample.shuffled(test[0], test[1], test[2] if len(test) > 2 else None, rng)
     if not set(locked.y) & set(sample.y):
         raise ValueError("y et y_test n'ont aucune classe en commun : écrivez-les de même.")
     ours, theirs = (set() if s.groups is None else set(s.groups) for s in (sample, locked))
@@ -134,25 +229,3 @@ def _locked_test(test: tuple[Any, ...], sample: Sample, method: str) -> Sample:
             "l'entraînement et dans le test : mettez chacun d'un seul côté."
         )
     return locked
-
-
-def _past_warnings(finalists: Any, copies: list[Any], own_test: bool) -> tuple[str, ...]:
-    """Ce qu'un estimateur a déjà appris n'est admis que face à un ensemble test resté sous clé."""
-    kept = trained_parts(copies)
-    if kept and not own_test:
-        raise ValueError(
-            f"L'estimateur contient un {kept[0]} déjà entraîné, que sa copie garde et qui a "
-            "peut-être vu ces exemples : fournissez-le non entraîné, ou donnez avec test=... des "
-            "exemples qu'il n'a jamais vus."
-        )
-    if kept:
-        return (
-            f"Un {kept[0]} déjà entraîné a été gardé tel quel : s'il a vu l'ensemble test, la "
-            "garantie ne vaut pas.",
-        )
-    if trained_parts(finalists) and not own_test:
-        return (
-            "L'estimateur fourni était déjà entraîné : sa copie n'en garde que les paramètres. "
-            "S'ils ont été tirés de ces données, la garantie ne vaut pas.",
-        )
-    return ()

@@ -49,6 +49,12 @@ class Certificate(Facts):
     compression_indices, compression_scheme : ndarray et str, ou None
         Pour ``"compression"``, les exemples qui suffisent à reconstruire ``estimator``, et la
         façon de les trouver.
+    readings : tuple de dict
+        Chaque lecture des données (``kind``, ``column``), ses ``n`` exemples et sa ``bound``. Les
+        bornes valent sous toutes ; les comptes sont ceux de la plus défavorable.
+    disagreement : dict ou None
+        Avec ``unlabeled`` : ``count`` désaccords sur ``n``, leur ``bound``, et la ``part_bound`` du
+        premier modèle, dont parlent alors ``errors`` et ``n_training``.
     warnings : tuple de str
         Ce qui, dans ce cas précis, doit faire douter des hypothèses ; le plus grave d'abord.
 
@@ -66,7 +72,7 @@ class Certificate(Facts):
         names = (
             "bound delta method n_examples errors baseline beats_baseline gibbs_risk kl "
             "class_delta balanced_bound balanced_baseline n_training n_groups n_finalists "
-            "compression_scheme"
+            "compression_scheme disagreement criterion"
         )
         kept = self.compression_indices
         return {name: getattr(self, name) for name in names.split()} | {
@@ -76,6 +82,7 @@ class Certificate(Facts):
             "class_bounds": {str(c): bound for c, bound in self.class_bounds.items()},
             "precision_bounds": {str(c): bound for c, bound in self.precision_bounds.items()},
             "confusion": None if self.confusion is None else self.confusion.to_numpy().tolist(),
+            "readings": list(self.readings),
             "assumptions": wording.assumptions(self),
             "warnings": list(self.warnings),
         }

@@ -1,15 +1,22 @@
 """La mise en mots d'un certificat, lisible jusque sur une console Windows-1252."""
 
-import textwrap
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from html import escape
+from textwrap import TextWrapper
 from typing import Any
 
 from hyperplan._common import fr
 from hyperplan.certificate.facts import Facts
 
 LISTED_CLASSES, FEW_EXAMPLES = 6, 10
+READINGS = {
+    "declared": "Si les {units} sont indépendants",
+    "copies": "Si les {units} identiques sont des copies",
+    "individuals": "Si « {column} » désigne un individu, et pour un nouvel individu",
+    "quotas": "Si le test, dont les proportions ne sont pas celles de l'entraînement, a été "
+    "composé classe par classe, seules les bornes par classe valent ; la pire",
+}
 
 
 def at_most(bound: float) -> str:
@@ -36,6 +43,11 @@ def _confidence(delta: float) -> str:
     )
 
 
+def _units(c: Facts) -> str:
+    guessed = any(reading["kind"] == "individuals" for reading in c.readings)
+    return "groupes" if c.n_groups and not guessed else "exemples"
+
+
 def headline(c: Facts) -> str:
     """La garantie, en une phrase."""
     return (
@@ -48,12 +60,12 @@ def protocol(c: Facts) -> list[tuple[str, str]]:
     """La borne employée, la part de δ qu'elle a reçue et l'usage fait des exemples."""
     n = len(c.bound_indices)
     used = c.n_training or c.n_examples - n * (c.method == "holdout")
-    errors = f"{c.errors} erreur{'s' * (c.errors > 1)} ({_percent(c.errors / n)})"
+    errors = f"{c.errors} erreur{'s' * (c.errors > 1)} ({_percent(c.errors / max(n, 1))})"
     if c.compression_indices is not None:
         method = f"borne de compression de Campi et Garatti, par {c.compression_scheme}"
         counts = f"{used - n} mis à part pour préparer le modèle ; " * (used > n) + (
-            f"{n} pour apprendre et borner, dont {errors} ; {len(c.compression_indices)} d'entre "
-            "eux suffisent à reconstruire le classificateur."
+            f"{n} pour apprendre et borner, dont {errors} ; il suffit d'en garder "
+            f"{len(c.compression_indices)} pour reconstruire le classificateur."
         )
     elif c.gibbs_risk is None or c.kl is None:
         method = "borne sur l'ensemble test" + " fourni" * c.own_test
@@ -65,7 +77,21 @@ def protocol(c: Facts) -> list[tuple[str, str]]:
             f"{_percent(c.gibbs_risk)} ; KL = {fr(c.kl, 1)}."
         )
     items = [("Méthode", f"{method} (delta = {fr(c.delta)})."), ("Exemples", counts)]
-    if c.n_groups:
+    if d := c.disagreement:
+        text = (
+            f"ce premier modèle se trompe dans au plus {at_most(d['part_bound'])} des cas. Le "
+            f"classificateur certifié, entraîné sur les {c.n_examples} exemples, le contredit "
+            f"{d['count']} fois sur {d['n']} exemples sans étiquette, donc dans au plus "
+            f"{at_most(d['bound'])} des cas. On additionne ces deux bornes (delta/2 chacune)."
+        )
+        items.append(("Désaccord", text))
+    if len(c.readings) > 1:
+        lines = ["la garantie est la plus prudente de celles-ci."]
+        for r in c.readings:
+            case = READINGS[r["kind"]].format(units=_units(c), **r)
+            lines.append(f"- {case} : au plus {at_most(r['bound'])} (n = {r['n']}).")
+        items.append(("Lectures", "\n".join(lines)))
+    if _units(c) == "groupes":
         text = (
             f"{c.n_groups}, jamais partagés. Chacun ne fournit à la borne qu'une ligne, tirée au "
             "hasard : un « cas » est une ligne prise au hasard dans un nouveau groupe."
@@ -76,7 +102,9 @@ def protocol(c: Facts) -> list[tuple[str, str]]:
         for j, other in enumerate(c.finalists, 1):
             name = type(getattr(other.estimator, "_final_estimator", other.estimator)).__name__
             kept = " (retenu)" * (other.estimator is c.estimator)
-            lines.append(f"- n° {j}, {name} : au plus {at_most(other.bound)}{kept}.")
+            bound = other.bound if c.criterion == "risk" else other.balanced_bound or 1
+            lines.append(f"- n° {j}, {name} : au plus {at_most(bound)}{kept}.")
+        lines[0] += " Voici leurs risques si les classes pèsent autant." * (c.criterion != "risk")
         items.append(("Choix", "\n".join(lines)))
     return items
 
@@ -133,24 +161,52 @@ def baseline(c: Facts) -> str:
 
 def doubts(c: Facts) -> list[str]:
     """Les avertissements : ce qui annulerait la garantie, puis ce qui la rend inutile."""
-    useless = (
-        "La garantie ne fait pas mieux que le repère : elle ne prouve aucun apprentissage. Il "
-        "faudrait plus d'exemples, ou de meilleurs attributs."
-    )
-    return [*c.warnings, *[useless] * (not c.beats_baseline)]
+    found, cause = list(c.warnings), "Il faudrait plus d'exemples, ou de meilleurs attributs."
+    if len(c.readings) > 1 and c.readings[0]["bound"] < min(c.baseline, c.bound / 2):
+        cause = (
+            "La borne dépend beaucoup de la lecture. Si vous savez laquelle est juste, retirez les "
+            "copies, déclarez les groupes, ou répondez de l'indépendance (iid)."
+        )
+    elif c.baseline < 0.25 and c.confusion is not None and _neglects_a_class(c.confusion):
+        cause = (
+            "Les classes sont déséquilibrées, et ce classificateur en néglige une : pesez-les "
+            '(class_weight="balanced"), et départagez les finalistes avec criterion="balanced".'
+        )
+    elif c.beats_baseline:
+        return found
+    useless = "La garantie ne fait pas mieux que le repère : elle ne prouve aucun apprentissage. "
+    return [*found, useless * (not c.beats_baseline) + cause]
+
+
+def _neglects_a_class(confusion: Any) -> bool:
+    """Vrai si une classe du test est annoncée trois fois moins souvent qu'elle ne s'y trouve."""
+    actual = confusion.sum(axis=1)
+    return bool(((actual >= 5) & (3 * confusion.sum(axis=0) < actual)).any())
 
 
 def assumptions(c: Facts) -> list[str]:
     """Ce que la garantie suppose, et qu'aucun calcul ne vérifie."""
-    data = "l'ensemble test" if c.own_test else "ces exemples"
-    units = "groupes" if c.n_groups else "exemples"
-    return [
+    data, units = "l'ensemble test" if c.own_test else "ces exemples", _units(c)
+    always = [
         f"Rien n'a été appris ni choisi sur {data} avant cette procédure : ni poids, ni votant, "
         "ni fonction, ni attribut, ni réglage. Elle ne peut pas le vérifier.",
-        f"Les {units} sont indépendants et tirés de la même distribution que les {units} à venir.",
+        f"Les {units} sont indépendants{', sous une lecture au moins,' * (len(c.readings) > 1)} "
+        f"et tirés de la même distribution que les {units} à venir : ni quasi-copies, ni cas "
+        "difficiles laissés sans étiquette, ni quotas par classe (seules les bornes de chaque "
+        "classe y résisteraient).",
         "La procédure n'a servi qu'une fois : garder le meilleur de plusieurs certificats annule "
-        "la garantie.",
+        "la garantie." + " Son partage pseudo-aléatoire vaut un tirage au sort." * (not c.own_test),
+        "Chaque attribut sera connu au moment de prédire, et le classificateur traite chaque ligne "
+        "sans égard aux autres.",
     ]
+    special = {
+        "Les lignes identiques viennent d'individus distincts.": c.repeats_trusted,
+        "Le solveur a atteint l'optimum exact de la SVM : sa tolérance est resserrée, mais son "
+        "erreur n'est pas majorée.": c.compression_scheme == "vecteurs de support",
+        "Les exemples sans étiquette sont nouveaux, et tirés de cette même distribution : ils ne "
+        "sont ni plus faciles ni plus difficiles que les autres.": c.disagreement,
+    }
+    return always + [text for text, applies in special.items() if applies]
 
 
 def unbroken(text: str) -> str:
@@ -175,13 +231,14 @@ def _sections(c: Facts) -> Iterator[tuple[str, str, list[str]]]:
 
 def as_paragraphs(c: Facts) -> str:
     """Le certificat entier, en lignes de 79 caractères."""
-    lines, margin = [headline(c)], " " * 14
+    lines = [headline(c)]
     for title, text, points in _sections(c):
-        lines += textwrap.wrap(text, 79, initial_indent=f"  {title:9} : ", subsequent_indent=margin)
-        for point in points:
-            lines += textwrap.wrap(
-                point, 79, initial_indent=f"{margin}- ", subsequent_indent=f"{margin}  "
-            )
+        for part, start in (
+            (text, f"  {title:9} : "),
+            *((point, " " * 14 + "- ") for point in points),
+        ):
+            wrapper = TextWrapper(79, start, " " * len(start), break_on_hyphens=False)
+            lines += wrapper.wrap(part)
     return "\n".join(lines).replace("\xa0", " ")
 
 

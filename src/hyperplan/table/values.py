@@ -151,7 +151,11 @@ class Converter:
         column = column if label else _without_unit(column, self.reading.notes)
         name, numbers = column.name, self._numbers(column)
         strays = column[numbers.isna() & ~column.isin(() if label else NO_NUMBER)]
-        if strays.empty and DATED.search(str(name)) and numbers.between(10**4, 10**5).mean() > 0.5:
+        if (
+            strays.empty
+            and DATED.search(str(name))
+            and 0 < numbers.count() == numbers.between(10**4, 6e4).sum()
+        ):
             self.note(f"« {name} » : numéros de série d'un tableur, lus comme des dates.")
             days = np.datetime64("1899-12-30") + (86400 * numbers).round().to_numpy("m8[s]")
             return pd.Series(days, column.index, name=name).astype(str).where(numbers.notna())

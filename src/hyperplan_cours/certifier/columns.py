@@ -1,17 +1,24 @@
-"""Ce qu'est une colonne : une mesure, une catégorie, du texte libre ou un identifiant."""
+"""Ce qu'est une colonne : mesure, catégorie, texte libre, identifiant, date, ou la réponse."""
 
 import re
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+from sklearn.tree import DecisionTreeClassifier
 
-IDENTIFIER = re.compile(
-    r"(?i:(^|[\W_])(id|identifiant|matricule)($|[\W_])|^(n[°º]|(no|num|num[ée]ro)($|[\W_]))"
-    r"|^(index|nom|name|dossier|patient|client|sujet|individu|participant|[ée]l[èe]ve|[ée]tudiant)$)"
-    r"|[a-z]I[dD]$"
-)
+from hyperplan.certificate.readings import IDENTIFIER, MANY
+from hyperplan.table.values import DATED
+
+Codes = NDArray[np.intp]
 WORD = re.compile(r"[^\W\d_]{2,}")
-MANY, MAX_CATEGORIES = 10, 50
+DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[^\W\d]{3,9}\.?)[-/. ]\d{2,4})(\b|T)"
+)
+MAX_CATEGORIES, INSPECTED_ROWS = 50, 5000
+# La part des erreurs du repère qu'évite une colonne : par ses valeurs, par ses seules cases vides,
+# comme simple numéro, ou pour témoigner qu'une autre mesure n'est pas seule à si bien prédire.
+LEAK, FILLED, DRIFT, WITNESS = 0.95, 0.8, 0.3, 0.8
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -23,28 +30,87 @@ def is_free_text(column: pd.Series) -> bool:
     """Reconnaît des phrases : trois mots en moyenne, et trop variées pour être des catégories."""
     if is_numeric(column) or str(column.name).casefold() in ("nom", "name"):
         return False
-    values = column.dropna()
+    values = column.dropna().astype(str)
     varied = values.nunique() > min(MAX_CATEGORIES, max(MANY, len(values) / 2))
-    return varied and bool(np.mean([len(WORD.findall(text)) for text in values[:1000]]) >= 3)
+    return varied and bool(np.mean([len(WORD.findall(t)) for t in values.unique()]) >= 3)
 
 
-def _is_whole(values: pd.Series) -> bool:
-    return is_numeric(values) and len(values) > MANY and bool((values % 1 == 0).all())
+def is_date(column: pd.Series) -> bool:
+    """Reconnaît des dates, à leur titre ou à leur forme : celles à venir seront toutes neuves."""
+    values = column.dropna().unique()
+    named = bool(DATED.search(str(column.name)))
+    if is_numeric(column):  # 20251001
+        return named and len(values) > MANY and bool(values.min() > 10**7)
+    return len(values) > MANY and (named or all(DATE.match(str(value)) for value in values))
+
+
+def _distinct_integers(values: pd.Series) -> bool:
+    return is_numeric(values) and len(values) > MANY and values.is_unique and not any(values % 1)
 
 
 def is_identifier(column: pd.Series) -> bool:
-    """Reconnaît un nom, une date ou un numéro, qui ne dira rien d'un nouvel exemple."""
+    """Reconnaît un nom ou un numéro, qui ne dira rien d'un nouvel exemple."""
     values = column.dropna()
     named = bool(IDENTIFIER.search(str(column.name))) and values.nunique() > MANY
     if not is_numeric(column):
         return (named or values.nunique() > max(MANY, len(values) / 2)) and not is_free_text(column)
-    return _is_whole(values) and (
-        named or (values.is_unique and np.ptp(values) <= 1.25 * np.ptp(values.index))
-    )
+    # Des mesures aussi serrées auraient donné trois ex æquo en moyenne.
+    dense = _distinct_integers(values) and len(values) ** 2 >= 6 * np.ptp(values)
+    return dense or (named and not any(values % 1))
 
 
-def is_serial(column: pd.Series) -> bool:
-    """Reconnaît des entiers distincts rangés comme le fichier : un numéro, ou une mesure triée."""
-    values = column.dropna().sort_index()
-    ordered = values.is_monotonic_increasing or values.is_monotonic_decreasing
-    return _is_whole(values) and values.is_unique and ordered
+def may_name_individuals(column: pd.Series) -> bool:
+    """Vrai si au moins cinq valeurs se répètent, sans être des dates."""
+    return (column.value_counts() > 1).sum() >= 5 and not is_date(column)
+
+
+def _is_categorical(column: pd.Series, y: Codes) -> bool:
+    classes = y.max() + 1
+    return bool(column.nunique() <= max(classes, min(max(MANY, 2 * classes), len(y) // 5)))
+
+
+def gain(column: pd.Series, y: Codes) -> float:
+    """La part des erreurs du repère qu'évite une règle très simple sur cette seule colonne."""
+    counts = np.bincount(y)
+    if _is_categorical(column, y) or not is_numeric(column):  # une réponse par valeur répétée
+        values = pd.factorize(column, use_na_sentinel=False)[0] + 1
+        values[np.bincount(values)[values] < (1 if _is_categorical(column, y) else 5)] = 0
+        table = np.zeros((values.max() + 1, len(counts)), int)
+        np.add.at(table, (values, y), 1)
+        right = table.max(axis=1).sum()
+    else:  # un intervalle par classe : davantage, et la règle surapprendrait
+        ranks = column.rank().to_numpy()[:, None]
+        tree = DecisionTreeClassifier(
+            criterion="entropy", max_leaf_nodes=len(counts), random_state=0
+        )
+        right = (tree.fit(ranks, y).predict(ranks) == y).sum()
+    return float((right - counts.max()) / max(1, len(y) - counts.max()))
+
+
+def giveaways(X: pd.DataFrame, labels: object) -> tuple[list[str], list[str]]:
+    """Les colonnes qui livrent la classe, puis les mesures décisives qu'une autre corrobore."""
+    X, y = X.head(INSPECTED_ROWS), pd.factorize(np.asarray(labels)[:INSPECTED_ROWS])[0]
+    if len(y) - np.bincount(y).max() < 5:  # le hasard suffirait
+        return [], []
+    gains = {c: gain(X[c], y) for c in X}
+
+    def numbers_rows(c: str) -> bool:  # des entiers distincts, régulièrement espacés
+        values = X[c].dropna()
+        return (
+            gains[c] >= DRIFT and _distinct_integers(values) and values.corr(values.rank()) > 0.99
+        )
+
+    leaks = [c for c in X if numbers_rows(c) or (X[c].hasnans and gain(X[c].isna(), y) >= FILLED)]
+    measures = [
+        c
+        for c in X
+        if gains[c] >= WITNESS
+        and c not in leaks
+        and is_numeric(X[c])
+        and not _is_categorical(X[c], y)
+    ]
+    # Sur des iris, deux mesures distinctes disent presque tout : le problème est facile, sans plus.
+    easy = len(measures) > 1 and X[measures].corr("spearman").abs().min(axis=None) < 0.99
+    strong = [c for c in X if gains[c] >= LEAK]
+    honest = [c for c in strong if easy and c in measures]
+    return [c for c in X if c in leaks or (c in strong and c not in honest)], honest

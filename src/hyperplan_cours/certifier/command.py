@@ -5,7 +5,7 @@ import json
 import sys
 import warnings
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hyperplan_cours.certifier import options
 from hyperplan_cours.certifier.options import add_arguments
@@ -37,16 +37,14 @@ def _check_files(args: argparse.Namespace) -> None:
         raise ValueError("--modele et --rapport désignent le même fichier : changez l'un des deux.")
 
 
-def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", list[str]]:
+def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", Any, list[str]]:
     """Lit le fichier, et remplace dans ``args`` chaque colonne désignée par son nom exact."""
     from hyperplan.table import read
     from hyperplan_cours.certifier.reading import LimitedReading, check_examples, check_groups
 
     args.sep = "\t" if args.sep in ("tab", r"\t") else args.sep
     wishes = {name: getattr(args, name) for name in options.READING}
-    reading = LimitedReading(
-        **wishes, keep_unlabeled=False, spare_columns=len(args.ignorer) + bool(args.groupe)
-    )
+    reading = LimitedReading(**wishes, spare_columns=len(args.ignorer) + bool(args.groupe))
     X, y = read(args.file, reading)
     X.attrs.clear()
     args.garder = [reading.find(name) for name in args.garder]
@@ -55,46 +53,87 @@ def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", list[s
     if y.name in (*args.ignorer, args.groupe):
         remedy = "désignez une autre classe avec l'option --classe"
         raise ValueError(f"La colonne « {y.name} » est celle à prédire : {remedy}.")
+    if both := set(args.garder) & {*args.ignorer, args.groupe, y.name}:
+        raise ValueError(f"La colonne « {both.pop()} » n'est pas un attribut : retirez --garder.")
+    unlabeled = X[y.isna()] if args.keep_unlabeled else None
+    if unlabeled is not None and (unlabeled.empty or args.groupe):
+        raise ValueError("--sans-etiquette demande des lignes sans classe, et exclut --groupe.")
+    X, y = X[y.notna()], y.dropna().infer_objects().reset_index(drop=True)
     check_examples(X.drop(columns=args.ignorer), y, designated=args.target is not None)
     if args.groupe:
         check_groups(X[args.groupe])
     # Des classes notées 0,5 et 1,5 passeraient pour une mesure aux yeux de scikit-learn.
-    return X, y.astype(str) if y.dtype.kind == "f" else y, reading.notes
+    return X, y.astype(str) if y.dtype.kind == "f" else y, unlabeled, reading.notes
 
 
-def _certify(args: argparse.Namespace, X: "pd.DataFrame", y: "pd.Series") -> "Certificate":
+def _certify(
+    args: argparse.Namespace, X: "pd.DataFrame", y: "pd.Series", unlabeled: Any
+) -> tuple["Certificate", list[str]]:
+    """Renvoie le certificat, et les numéros et les dates écartés avant le partage."""
     from threadpoolctl import threadpool_limits
 
     from hyperplan.certificate import certify
-    from hyperplan.certificate.sample import Sample
-    from hyperplan_cours.certifier.doubts import find_doubts
+    from hyperplan.table.values import quote
+    from hyperplan_cours.certifier.columns import is_date, is_identifier, may_name_individuals
     from hyperplan_cours.certifier.learner import TableLearner
 
     groups = X.pop(args.groupe) if args.groupe else None
+    # Un numéro de ligne cacherait les copies, et la graphie d'une date déciderait du partage.
+    free = [c for c in X if c not in args.garder + args.ignorer]
+    labels = [c for c in free if is_date(X[c]) or (X[c].is_unique and is_identifier(X[c]))]
+    # Même ignorée, une colonne peut dire à certify quelles lignes vont ensemble.
+    hidden = [c for c in X if c in args.ignorer and may_name_individuals(X[c])]
+    shown = [c for c in X if c in hidden or c not in labels + args.ignorer]
+    if not shown:
+        raise ValueError("Il ne reste que des identifiants : imposez un attribut avec --garder.")
     units = len(y) if groups is None else groups.nunique()
-    n = max(round(0.3 * units), units - options.MAX_TRAINING_ROWS)
+    n = max(round(0.3 * units), min(units // 2, units - options.MAX_TRAINING_ROWS))
     # La borne vaut pour le classificateur obtenu, que le solveur ait convergé ou non.
     # Un seul fil pour BLAS : sur une machine occupée, plusieurs passent leur temps à s'attendre.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1, "blas"):
-        learner = TableLearner(args.garder, _progress)
-        offered = X.drop(columns=args.ignorer, errors="ignore")
         certificate = certify(
-            learner, offered, y, args.delta, random_state=SEED, test_size=n, groups=groups
+            TableLearner(args.garder, _progress, hidden),
+            X[shown],
+            y,
+            args.delta,
+            random_state=SEED,
+            test_size=n,
+            groups=groups,
+            unlabeled=None if unlabeled is None else unlabeled[shown],
+            iid=args.iid,
         )
-        doubts = find_doubts(Sample.checked(X, y, groups), certificate)
-    return replace(certificate, warnings=doubts)
+    if decisive := certificate.estimator.encoder_.decisive_:
+        doubt = (
+            f"Des mesures suffisent presque à prédire la classe : {quote(decisive[:5])}. Si elles "
+            "ne sont connues qu'après coup, écartez-les avec --ignorer."
+        )
+        certificate = replace(certificate, warnings=(doubt,))
+    return certificate, labels
 
 
 def run(args: argparse.Namespace) -> None:
     """Lit, entraîne et certifie ; l'avancement s'affiche sur la sortie d'erreur."""
     _check_files(args)
-    X, y, notes = _read(args)
+    X, y, unlabeled, notes = _read(args)
     print(*notes, sep="\n", file=sys.stderr if args.json else sys.stdout, flush=True)
-    certificate = _certify(args, X, y)
-    learner = certificate.estimator
+    certificate, labels = _certify(args, X, y, unlabeled)
+    from hyperplan_cours.certifier.encoder import set_aside
+
+    learner, encoder = certificate.estimator, certificate.estimator.encoder_
+    choices = set_aside(labels, [], "--garder") + learner.summary()
+    guessed = (r["column"] for r in certificate.readings if r["column"])
+    facts = certificate.to_dict() | {
+        "target": y.name,
+        "group": args.groupe or next(guessed, None),
+        "notes": notes,
+        "identifiers": labels + encoder.identifiers_,
+    }
+    facts |= {name: getattr(learner, f"{name}_") for name in ("C", "gamma", "weighted")}
+    facts |= {n: getattr(encoder, f"{n}_") for n in ("leaks", "constants", "texts", "columns")}
     if args.modele:
         import joblib
 
+        learner.pipeline_.certificate_ = facts
         joblib.dump(learner.pipeline_, args.modele)
         _progress(f"Classificateur enregistré dans « {args.modele} ».")
     if args.rapport:
@@ -102,13 +141,7 @@ def run(args: argparse.Namespace) -> None:
 
         steps = [*notes, *(f"Colonne « {name} » ignorée sur demande." for name in args.ignorer)]
         steps += [f"Groupes : colonne « {args.groupe} »."] * bool(args.groupe)
-        page = report_page(certificate, args.file.name, steps + learner.summary())
+        page = report_page(certificate, args.file.name, steps + choices)
         args.rapport.write_text(page, "utf-8", "replace")
         _progress(f"Rapport écrit dans « {args.rapport} ».")
-    if not args.json:
-        print(*learner.summary(), f"\n{certificate}", sep="\n")
-        return
-    details = {"target": y.name, "group": args.groupe, "notes": notes}
-    names = "C gamma weighted identifiers constants texts"
-    details |= {name: getattr(learner, f"{name}_") for name in names.split()}
-    print(json.dumps(certificate.to_dict() | details, indent=2))
+    print(json.dumps(facts, indent=2) if args.json else "\n".join([*choices, f"\n{certificate}"]))

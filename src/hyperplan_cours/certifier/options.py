@@ -17,6 +17,7 @@ READING = {
     "sheet": ("--feuille", "NOM", "la feuille du classeur"),
     "keep_case": ("--casse", "", "distingue les majuscules des minuscules"),
     "keep_na": ("--classe-na", "", "fait de « NA » une classe, et non une étiquette manquante"),
+    "keep_unlabeled": ("--sans-etiquette", "", "entraîne sur tout, grâce aux lignes sans classe"),
 }
 
 
@@ -42,7 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--modele", type=Path, metavar="SORTIE", help="enregistre le classificateur (joblib)")
     add("--rapport", type=Path, metavar="PAGE", help="écrit un rapport (une page HTML)")
     add("--groupe", metavar="COLONNE", help="l'individu, quand plusieurs lignes le décrivent")
-    for flag, text in ("--ignorer", "à écarter"), ("--garder", "prise à tort pour un identifiant"):
+    add("--iid", action="store_true", help="vous répondez de l'indépendance des lignes")
+    for flag, text in ("--ignorer", "à écarter"), ("--garder", "écartée à tort"):
         add(flag, action="append", default=[], metavar="COLONNE", help=f"une colonne {text}")
     for name, (flag, metavar, text) in READING.items():
         if metavar:

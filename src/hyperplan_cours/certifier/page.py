@@ -109,11 +109,26 @@ def _class_table(c: Certificate, confusion: pd.DataFrame) -> str:
     return f"<table><thead><tr>{_tag('th', titles)}</tr></thead>{''.join(rows)}</table>"
 
 
-def report_page(c: Certificate, source: str, steps: list[str]) -> str:
-    """Met en page un certificat obtenu par un ensemble test, et ce qui y a mené."""
-    assert c.confusion is not None
+def _class_by_class(c: Certificate) -> str:
+    if c.confusion is None:  # le classificateur a appris sur tout : il n'a pas d'ensemble test
+        return ""
     with rc_context(DRAWING), warnings.catch_warnings(action="ignore"):  # des lettres hors police
-        figures = _bounds_figure(c, c.confusion), _confusion_figure(c.confusion)
+        return f"""<h2>Classe par classe</h2>
+{_tag("p", [wording.class_promise(c).capitalize()])}
+{_bounds_figure(c, c.confusion)}
+{_class_table(c, c.confusion)}
+<h2>Matrice de confusion</h2>
+{_confusion_figure(c.confusion)}"""
+
+
+def _fact(name: str, text: str) -> str:
+    first, *points = text.split("\n- ")
+    nested = f"<ul>{_tag('li', points)}</ul>" if points else ""
+    return f"<li>{_tag('span', [f'{name} : {first}'])}{nested}</li>"
+
+
+def report_page(c: Certificate, source: str, steps: list[str]) -> str:
+    """Met en page un certificat, et ce qui y a mené."""
     title = f"Certificat pour « {source} »"
     facts = [*wording.protocol(c), ("Repère", wording.baseline(c))]
     return f"""<!doctype html>
@@ -126,15 +141,10 @@ def report_page(c: Certificate, source: str, steps: list[str]) -> str:
 {_tag("h1", [title])}
 {_tag("p", [wording.headline(c)], " class=promise")}
 {_tag("p", [f"Attention. {doubt}" for doubt in wording.doubts(c)], " class=doubt")}
-<ul>{_tag("li", [f"{name} : {text}" for name, text in facts])}</ul>
+<ul>{"".join(_fact(*fact) for fact in facts)}</ul>
 <h2>Hypothèses</h2>
 <ol>{_tag("li", wording.assumptions(c))}</ol>
-<h2>Classe par classe</h2>
-{_tag("p", [wording.class_promise(c).capitalize()])}
-{figures[0]}
-{_class_table(c, c.confusion)}
-<h2>Matrice de confusion</h2>
-{figures[1]}
+{_class_by_class(c)}
 <h2>Du fichier au modèle</h2>
 <ul>{_tag("li", steps)}</ul>
 </main>

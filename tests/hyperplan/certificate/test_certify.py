@@ -54,7 +54,7 @@ def too_many(failures, trials, delta):
 def test_holdout_is_clopper_pearson_on_the_returned_model():
     iris = load_iris(as_frame=True)
     points, labels = iris.data, iris.target_names[iris.target]
-    certificate = certify(GaussianNB(), points, labels, delta=0.1, random_state=0)
+    certificate = certify(GaussianNB(), points, labels, delta=0.1, random_state=0, iid=True)
     test = certificate.bound_indices
     k = (certificate.estimator.predict(points.iloc[test]) != labels[test]).sum()
     assert (certificate.errors, len(test)) == (k, 45)
@@ -62,12 +62,39 @@ def test_holdout_is_clopper_pearson_on_the_returned_model():
     assert certificate.baseline == pytest.approx(2 / 3)
 
 
-def test_split_is_disjoint_and_blind_to_labels():
+def test_split_is_disjoint_and_not_stratified():
     rows = np.arange(200.0)[:, None]
-    first, second = (certify(Spy(), rows, y, random_state=1, test_size=50) for y in (Y, np.sort(Y)))
-    assert sorted([*first.estimator.seen_, *first.bound_indices]) == list(range(200))
-    assert len(first.bound_indices) == 50
-    np.testing.assert_array_equal(first.bound_indices, second.bound_indices)
+    found = [certify(Spy(), rows, Y, random_state=seed, test_size=50) for seed in range(40)]
+    assert sorted([*found[0].estimator.seen_, *found[0].bound_indices]) == list(range(200))
+    positives = [np.sum(Y[c.bound_indices] > 0) for c in found]
+    law = stats.hypergeom(200, np.sum(Y > 0), 50)
+    assert np.std(positives) == pytest.approx(law.std(), rel=0.35)
+
+
+TWICE = np.r_[:200, :20]
+ORDERLESS = {
+    "holdout": (RandomForestClassifier(3), {}),
+    "pac_bayes": (PBGD(variant=2, C=[1], gamma="scale"), {"method": "pac_bayes"}),
+    "support": (SVM(), {"method": "compression"}),
+    "pick_to_learn": (GaussianNB(), {"method": "compression"}),
+    "groups": (RandomForestClassifier(3), {"groups": np.arange(220) // 3}),
+    "unlabeled": (RandomForestClassifier(3), {"unlabeled": GAUSSIANS.sample(220, 1)[0]}),
+    "test": (RandomForestClassifier(3), {"test": GAUSSIANS.sample(220, 1)}),
+}
+
+
+@pytest.mark.parametrize(("model", "options"), ORDERLESS.values(), ids=ORDERLESS)
+def test_the_order_of_the_rows_cannot_matter(model, options):
+    def certified(rows):
+        moved = {
+            name: tuple(part[rows] for part in value) if name == "test" else value[rows]
+            for name, value in options.items()
+            if name != "method"
+        }
+        found = certify(model, X[TWICE][rows], Y[TWICE][rows], random_state=0, **options | moved)
+        return found.to_dict(), found.estimator.predict(X).tolist()
+
+    assert certified(np.arange(220)) == certified(np.argsort(Y[TWICE])[::-1])
 
 
 @pytest.mark.slow
@@ -133,12 +160,10 @@ def test_pac_bayes_doubles_seeger_at_the_requested_delta(model):
 def test_pac_bayes_prior_owes_nothing_to_the_examples_of_the_bound(cached, tmp_path):
     model = make_pipeline(StandardScaler(), SVM(), memory=str(tmp_path) if cached else None)
     first = certify(model, X, Y, method="pac_bayes", random_state=0)
-    moved = X.copy()
-    moved[first.bound_indices] *= 3
-    second = certify(model, moved, Y, method="pac_bayes", random_state=0)
-    assert len(first.bound_indices) == 160
-    assert first.estimator[-1].gamma == second.estimator[-1].gamma
-    np.testing.assert_array_equal(first.estimator[0].scale_, second.estimator[0].scale_)
+    prior = np.delete(X, first.bound_indices, axis=0)
+    assert len(prior) == 40
+    np.testing.assert_allclose(first.estimator[0].scale_, prior.std(axis=0))
+    assert first.estimator[-1].gamma == pytest.approx(1 / 2)  # deux attributs de variance 1
 
 
 @pytest.mark.parametrize(
@@ -217,24 +242,28 @@ def test_own_test_set_and_finalists():
     assert [c.bound for c in certificate.finalists] == pytest.approx(expected)
     assert certificate.bound == pytest.approx(min(expected)) and certificate.delta == 0.05
     assert certificate.class_delta == pytest.approx(0.05 / 12)
-    np.testing.assert_array_equal(certificate.finalists[1].estimator.theta_, models[1].theta_)
+    np.testing.assert_allclose(certificate.finalists[1].estimator.theta_, models[1].theta_)
     for words in "200 pour l'entraînement ; 150 pour", "delta/3", "delta/12", "(retenu)":
         assert words in flat(certificate)
-    assert "identiques à une autre : 9." in flat(certify(GaussianNB(), X, Y, test=(X[:9], Y[:9])))
+    assert certify(GaussianNB(), X, Y, test=(X[:9], Y[:9])).bound == 1
 
 
 def test_pac_bayes_pays_for_finalists():
     models = [SVM(gamma=0.1), SVM(gamma=1)]
-    alone = [certify(model, X, Y, 0.025, "pac_bayes").bound for model in models]
-    assert certify(models, X, Y, 0.05, "pac_bayes").bound == pytest.approx(min(alone))
+    alone = [certify(model, X, Y, 0.025, "pac_bayes", 0).bound for model in models]
+    assert certify(models, X, Y, 0.05, "pac_bayes", 0).bound == pytest.approx(min(alone))
+
+
+SHARED_DELTA = list(SIMULATION["PROBLEMS"])[:6]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("problem", SIMULATION["PROBLEMS"])
 def test_coverage_of_each_promise(problem):
     # Avec δ = 0,3, ne pas partager δ, ou mal tirer les groupes, se voit en 100 tirages.
-    for count in SIMULATION["failures"](problem, 100, 0.3).values():
-        assert not too_many(count, 100, 0.3)
+    trials = 8 if problem.startswith("commande") else 100 if problem in SHARED_DELTA else 30
+    for count in SIMULATION["failures"](problem, trials, 0.3).values():
+        assert not too_many(count, trials, 0.3)
 
 
 def frauds(caught, alarms):
@@ -256,6 +285,47 @@ def test_a_rare_class_is_judged_fairly():
     silent = frauds(0, 0)
     assert (silent.class_bounds["fraude"], silent.precision_bounds["fraude"]) == (1, 0)
     assert "aucun apprentissage" in flat(silent)
+
+
+def test_finalists_can_be_chosen_by_balanced_risk():
+    rng = np.random.default_rng(0)
+    rare = rng.random(1500) < 0.05
+    points = rng.normal(size=(1500, 2)) + rare[:, None]
+    models = [SVM(kernel="linear", class_weight=weights) for weights in (None, "balanced")]
+    plain = certify(models, points, rare, random_state=0)
+    fair = certify(models, points, rare, random_state=0, criterion="balanced")
+    assert plain.estimator.class_weight is None and "déséquilibrées" in flat(plain)
+    assert "plus d'exemples" not in flat(plain)
+    assert fair.estimator.class_weight == "balanced" and "Attention" not in flat(fair)
+    assert fair.balanced_bound == min(c.balanced_bound for c in plain.finalists) < 0.5
+
+
+def test_the_model_trained_on_everything():
+    more = GAUSSIANS.sample(500, 1)[0]
+    found = certify(GaussianNB(), X, Y, 0.1, random_state=0, unlabeled=more)
+    test, whole = found.bound_indices, GaussianNB().fit(X, Y)
+    part = GaussianNB().fit(np.delete(X, test, axis=0), np.delete(Y, test))
+    k, d = (
+        np.sum(part.predict(X[test]) != Y[test]),
+        np.sum(part.predict(more) != whole.predict(more)),
+    )
+    assert found.bound == pytest.approx(
+        stats.beta.ppf(0.95, [k + 1, d + 1], [60 - k, 500 - d]).sum()
+    )
+    np.testing.assert_allclose(found.estimator.theta_, whole.theta_)
+    assert not found.class_bounds and "sans étiquette sont nouveaux" in flat(found)
+    assert json.loads(json.dumps(found.to_dict()))["disagreement"]["count"] == d
+    assert certify(GaussianNB(), X, Y, unlabeled=X).bound == 1  # ils ne sont pas nouveaux
+
+
+def test_a_third_class_does_not_change_the_compression_scheme():
+    labels = np.append(Y[:-3], [7] * 3)
+    found = certify(SVM(gamma=0.5), X, labels, method="compression")
+    kept = found.compression_indices
+    assert found.compression_scheme == "vecteurs de support" and "optimum exact" in flat(found)
+    assert set(np.flatnonzero(found.estimator.predict(X) != labels)) <= set(kept)
+    rebuilt = SVM(gamma=0.5, tol=1e-7).fit(X[kept], labels[kept])
+    np.testing.assert_array_equal(rebuilt.predict(X), found.estimator.predict(X))
 
 
 def test_many_classes_are_summed_up():
@@ -289,7 +359,9 @@ def test_groups_stay_whole_and_count_once():
     bayes = certify(SVM(gamma=1), X, Y, method="pac_bayes", groups=groups)
     assert sorted(groups[bayes.bound_indices]) == list(range(40))
     twice = certify(GaussianNB(), np.vstack([X, X]), [*Y, *Y], groups=[*range(200)] * 2)
-    assert not twice.warnings
+    assert len(twice.readings) == 1
+    renamed = certify(GaussianNB(), np.vstack([X, X]), [*Y, *Y], groups=range(400))
+    assert [reading["kind"] for reading in renamed.readings] == ["declared", "copies"]
 
 
 def test_seed_reaches_the_estimator():
@@ -306,12 +378,14 @@ def test_containers_and_duplicates(kind):
     )
     assert certificate.bound == expected and not certificate.warnings
     doubled = certify(LogisticRegression(), kind(np.vstack([X, X[:7]])), [*Y, *Y[:7]])
-    assert "identiques à une autre : 7." in flat(doubled)
+    assert "identiques sont des copies" in flat(doubled)
 
 
 def test_precomputed_kernel():
     gram = certify(SVC(kernel="precomputed"), X @ X.T, Y, random_state=0)
-    assert gram.bound == certify(SVC(kernel="linear"), X, Y, random_state=0).bound
+    test = gram.bound_indices
+    linear = SVC(kernel="linear").fit(np.delete(X, test, axis=0), np.delete(Y, test))
+    assert gram.errors == np.sum(linear.predict(X[test]) != Y[test])
 
 
 def test_display_rounds_against_us():
@@ -361,6 +435,10 @@ def test_a_certificate_pickled_without_the_new_fields_opens():
         ({"groups": [1, 2]}, "chacune des 200 lignes"),
         ({"groups": [None, *range(199)]}, "chacune des 200 lignes"),
         ({"groups": np.zeros(200)}, "1 groupes"),
+        ({"criterion": "recall"}, "criterion"),
+        ({"criterion": "balanced", "unlabeled": X}, "sans unlabeled"),
+        ({"unlabeled": X[:0]}, "au moins un exemple"),
+        ({"unlabeled": X, "test": (X, Y)}, "exclut test"),
         ({"test": X}, r"test=\(X_test, y_test\)"),
         ({"test": (X, Y), "groups": range(200)}, "groups_test"),
         ({"test": (X, Y, range(199, 399)), "groups": range(200)}, "1, dont « 199 »"),

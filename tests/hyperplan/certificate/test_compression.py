@@ -157,7 +157,7 @@ def test_what_the_support_bound_cannot_cover_is_refused_or_left_to_pick_to_learn
         support_set(SVM(gamma=1, max_iter=2), X, y)
     with pytest.raises(ValueError, match="fixée d'avance"):
         support_set(SVM(), X, y)
-    assert counts_support(SVM(), y) and not counts_support(SVM(), np.arange(80) % 3)
+    assert counts_support(SVM())
     odd = {"kernel": "sigmoid"}, {"solver": "subgradient"}, {"class_weight": "balanced"}
     for model in (SVC(), *(SVM(gamma=1, **options) for options in odd)):
         with pytest.raises(ValueError, match="employez pick_to_learn"):

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from base64 import b64decode
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import joblib
@@ -16,10 +17,10 @@ import pandas as pd
 import pytest
 from ods_files import write_ods
 from scipy import stats
+from sklearn.datasets import load_iris
 
 from hyperplan import certify, load_dataset
-from hyperplan_cours.certifier.columns import is_identifier
-from hyperplan_cours.certifier.doubts import LEAK, gain, marks_units
+from hyperplan_cours.certifier.columns import LEAK, gain, is_identifier
 from hyperplan_cours.certifier.learner import TableLearner
 from hyperplan_cours.cli import main
 
@@ -54,12 +55,13 @@ def command(tmp_path, capsys):
 def test_ordinary_file_and_saved_model(command, tmp_path):
     status, result, err = command(harvest(), "--json", "--modele", tmp_path / "h.joblib")
     k, n = result["errors"], result["n_bound"]
-    assert status == 0 and n == 45 and "Entraînement" in err
+    assert status == 0 and result["readings"][0]["n"] == 45 and "Entraînement" in err
     assert result["bound"] == pytest.approx(stats.beta.ppf(0.95, k + 1, n - k))
     assert (result["identifiers"], result["constants"]) == (["fiche", "nom"], ["année"])
     assert result["beats_baseline"] and not result["warnings"]
 
     fresh = harvest(3000, seed=1).assign(forêt="jamais vue")
+    assert joblib.load(tmp_path / "h.joblib").certificate_ == result
     assert 1 - joblib.load(tmp_path / "h.joblib").score(fresh, fresh["avis"]) < result["bound"]
     saved = (tmp_path / "h.joblib").read_bytes()
     assert command(harvest(), "--modele", tmp_path / "h.joblib")[0] == 1
@@ -90,13 +92,15 @@ def test_french_export_on_a_windows_console(command, tmp_path):
     assert done.stdout.split("\n\n")[1] == clean.split("\n\n")[1]
 
 
-def test_the_test_rows_decide_nothing():
+def test_the_test_rows_decide_nothing(monkeypatch):
+    received, fit = [], TableLearner.fit
+    monkeypatch.setattr(TableLearner, "fit", lambda h, X, y: received.append(X) or fit(h, X, y))
     frame = harvest()
     y = frame.pop("avis")
     first = certify(TableLearner(), frame, y, random_state=0)
-    frame.loc[first.bound_indices, ["fiche", "masse", "forêt", "année"]] = [1, 1e6, "autre", 1999]
-    y.iloc[first.bound_indices] = "vénéneux"
-    second = certify(TableLearner(), frame, y, random_state=0)
+    (rows,) = received
+    assert sorted([*rows.index, *first.bound_indices]) == list(range(150))
+    second = replace(first, estimator=TableLearner().fit(rows, y[rows.index].to_numpy()))
     scores = [c.estimator.pipeline_.decision_function(harvest(seed=1)) for c in (first, second)]
     np.testing.assert_array_equal(*scores)
 
@@ -112,16 +116,25 @@ def test_several_classes_one_of_them_alone(command):
     frame = harvest().dropna()
     frame["avis"] = np.digitize(frame["masse"], [1000, 1300]) + 0.5
     frame.iloc[0, -1] = 9
-    _, result, _ = command(frame, "--json", "--ignorer", "forêt", "--delta", "0,1")
+    _, result, _ = command(frame, "--json", "--garder", "masse", "--delta", "0,1")
     assert result["beats_baseline"] and result["delta"] == 0.1
 
 
-def test_repeated_individuals_are_flagged(command):
-    frame = pd.concat([harvest(60)] * 2).rename(columns={"fiche": "id"})
-    warnings = " ".join(command(frame, "--json")[1]["warnings"])
-    copies = frame.drop(columns=["id", "nom"]).duplicated().sum()
-    assert f"identiques à une autre : {copies}." in warnings and "sans « id », « nom »" in warnings
-    assert "Des valeurs de « id », « nom »" in warnings
+def test_a_file_sorted_or_dated_otherwise_gets_the_same_certificate(command):
+    days = pd.date_range("2025-10-01", periods=150)
+    frame = harvest().assign(date=days.strftime("%d/%m/%Y")).iloc[:, ::-1]
+    other = frame.assign(date=45931 + np.arange(150)).sort_values("avis").assign(fiche=range(150))
+    first, second = (command(f, "--json", "--classe", "avis")[1] for f in (frame, other))
+    assert first | {"notes": 0} == second | {"notes": 0} and "date" in first["identifiers"]
+
+
+def test_pasted_rows_count_once_even_renumbered(command):
+    frame, rng = noise(100)
+    frame = frame.assign(y=rng.choice(["a", "b"], 100)).loc[np.arange(500) // 5]
+    frame.insert(0, "ligne", range(500))
+    result = command(frame, "--json")[1]
+    assert [reading["kind"] for reading in result["readings"]] == ["declared", "copies"]
+    assert result["bound"] > 0.5 > command(frame, "--json", "--iid")[1]["bound"]
 
 
 def test_patients_seen_many_times_are_not_learnt_by_heart(command):
@@ -129,7 +142,17 @@ def test_patients_seen_many_times_are_not_learnt_by_heart(command):
     patients, labels = np.repeat([f"P{i}" for i in range(15)], 12), rng.choice(["a", "b"], 15)
     frame = pd.DataFrame({"Patient": patients, "x": rng.random(180), "y": labels.repeat(12)})
     result = command(frame, "--json")[1]
-    assert result["identifiers"] == ["Patient"] and "se répètent" in result["warnings"][0]
+    assert result["identifiers"] == ["Patient"] and result["group"] == "Patient"
+
+
+def test_rows_without_a_label_certify_the_model_trained_on_all_the_others(command, tmp_path):
+    frame = harvest(500)
+    frame.loc[200:, "avis"] = None
+    status, result, err = command(frame, "--json", "--sans-etiquette", "--rapport", tmp_path / "r")
+    terms = result["disagreement"]
+    assert status == 0 and "Entraînement sur 200 exemples" in err and terms["n"] <= 300
+    assert result["bound"] == pytest.approx(terms["part_bound"] + terms["bound"])
+    assert "sans étiquette sont nouveaux" in (tmp_path / "r").read_text("utf-8")
 
 
 def test_a_class_called_na(command):
@@ -165,6 +188,8 @@ def test_measures_are_not_identifiers():
         (harvest(), ["--groupe", "forêt"], "donnez un groupe à chacune"),
         (harvest(), ["--groupe", "Avis"], "celle à prédire"),
         (harvest(804).assign(avis=[f"c{i // 4}" for i in range(804)]), [], "limite de 200 classes"),
+        (harvest(), ["--sans-etiquette"], "des lignes sans classe"),
+        (harvest(), ["--garder", "nom", "--ignorer", "nom"], "retirez --garder"),
         (harvest(12), [], "Trop peu d'exemples"),
         (harvest()[["fiche", "avis"]], [], "--garder"),
     ],
@@ -196,27 +221,39 @@ def test_a_rare_class_is_weighed(command):
     assert not result["warnings"]
 
 
-@pytest.mark.parametrize("name", ["dossier", "ref", "code", "sigle"])
-def test_a_column_that_gives_the_answer_is_dropped_or_named(command, name):
+@pytest.mark.parametrize("name", ["dossier", "ref", "code", "sigle", "score"])
+def test_a_column_that_gives_the_answer_is_set_aside(command, name, tmp_path):
     frame, rng = noise(120)
     y = np.repeat(["a", "b"], 60)
     copies = {"code": (y == "a") * 1, "sigle": np.where(y == "a", "u", "v")}
-    frame[name] = copies.get(name, rng.integers(1, 40, 120).cumsum())
-    result = command(frame.assign(y=y), "--json")[1]
-    if name == "dossier":
-        assert result["identifiers"] == [name] and not result["beats_baseline"]
-    else:
-        assert f"prédire la classe : « {name} »." in result["warnings"][0]
-    assert len(result["warnings"]) == (name != "dossier")
+    copies["score"] = (y == "a") + rng.random(120)
+    frame[name] = copies.get(name, rng.integers(1, 400, 120).cumsum())
+    result = command(frame.assign(y=y), "--json", "--modele", tmp_path / "h")[1]
+    assert result["identifiers"] + result["leaks"] == [name] and result["bound"] > 0.3
+    assert list(joblib.load(tmp_path / "h").feature_names_in_) == ["x0", "x1", "x2"]
+    assert command(frame.assign(y=y), "--json", "--garder", name)[1]["beats_baseline"]
 
 
-def test_a_serial_number_that_only_helps_is_named(command):
+def test_a_serial_number_that_only_helps_is_set_aside_in_any_order(command):
     frame, rng = noise(300)
-    frame["ref"] = rng.integers(1, 40, 300).cumsum()
+    frame["ref"] = rng.integers(1, 400, 300).cumsum()
     frame["y"] = (np.arange(300) > 150) ^ (rng.random(300) < 0.15)
-    assert "l'ordre du fichier renseigne sur la classe : « ref »" in " ".join(
-        command(frame, "--json")[1]["warnings"]
-    )
+    assert "« ref » écartée" in command(frame.sample(frac=1, random_state=0))[1]
+
+
+def test_a_lifeboat_is_known_only_afterwards(command):
+    frame, rng = noise(1309)  # aux proportions du Titanic
+    saved = rng.random(1309) < 0.38
+    aboard = rng.random(1309) < np.where(saved, 0.954, 0.011)
+    frame["boat"] = np.where(aboard, rng.choice([*"ABCDEFGHIJKLMNOPQRST", "5 7"], 1309), None)
+    result = command(frame.assign(survived=saved), "--json")[1]
+    assert result["leaks"] == ["boat"] and result["group"] is None and result["bound"] > 0.3
+
+
+@pytest.mark.parametrize("rows", [100, 150])
+def test_an_easy_file_keeps_its_measures(command, rows):
+    result = command(load_iris(as_frame=True).frame[:rows], "--json")[1]
+    assert len(result["columns"]) == 4 and result["bound"] < 0.2
 
 
 def visits(name, ids):
@@ -234,9 +271,9 @@ def visits(name, ids):
         ("animal", [f"A{i}" for i in range(40)], ["--ignorer", "4"]),
     ],
 )
-def test_repeated_units_are_named_whatever_their_name(command, name, ids, options):
-    (warning,) = command(visits(name, ids), "--json", *options)[1]["warnings"]
-    assert f"« {name} » se répètent" in warning and "--groupe" in warning
+def test_repeated_units_are_grouped_whatever_their_name(command, name, ids, options):
+    result = command(visits(name, ids), "--json", *options)[1]
+    assert (result["group"], result["n_groups"]) == (name, 40) and result["bound"] > 0.4
 
 
 def test_groups_give_a_true_bound(command):
@@ -252,11 +289,10 @@ def test_large_groups_change_neither_the_split_nor_the_training_limit(command, m
     assert "12 pour le test" in out
 
 
-def test_nine_repeating_columns_make_one_warning(command):
+def test_nine_repeating_columns_make_one_reading(command):
     frame = visits("id", range(40))
     extra = {f"id {j}": frame["id"] + j for j in range(8)}
-    (warning,) = command(frame.assign(**extra), "--json", "--classe", "y")[1]["warnings"]
-    assert "et 4 de plus se répètent" in warning
+    assert len(command(frame.assign(**extra), "--json", "--classe", "y")[1]["readings"]) == 2
 
 
 @pytest.mark.parametrize("name", ["wdbc", "sonar", "ionosphere", "letter", "votes"])
@@ -264,7 +300,7 @@ def test_honest_columns_are_not_suspected(name):
     X, y = load_dataset(name)
     codes = pd.factorize(y[:1500])[0]
     for column in pd.DataFrame(X[:1500]).items():
-        assert gain(column[1], codes) < LEAK and not marks_units(column[1], codes)
+        assert gain(column[1], codes) < LEAK
 
 
 def test_messages_are_learnt_as_text(command, tmp_path):
@@ -334,9 +370,10 @@ CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (800 * 10**6,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-import hyperplan.table
+from unittest.mock import patch
 from hyperplan_cours.cli import main
-hyperplan.table.values.Converter = hyperplan.table.layout.Profile = None  # le vrai travail
+for work in "values.Converter", "layout.Profile":  # patch refuse un nom qui n'existe plus
+    patch(f"hyperplan.table.{work}", None).start()
 sys.exit(sum(main(["certifier", path]) for path in sys.argv[1:]))
 """
 

@@ -5,18 +5,18 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import chi2_contingency
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from hyperplan._common import Indices, check_choice
+from hyperplan._common import check_choice
+from hyperplan.certificate.disagreement import transfer
 from hyperplan.certificate.estimators import fresh_copy, past_warnings
-from hyperplan.certificate.holdout import by_holdout, plan, tail
-from hyperplan.certificate.readings import Reading, Readings, unseen
+from hyperplan.certificate.holdout import by_holdout, plan
+from hyperplan.certificate.readings import Readings
 from hyperplan.certificate.report import Certificate
 from hyperplan.certificate.sample import Sample, count_rows
+from hyperplan.certificate.verdict import population, proportions_differ, worst
 
 
 def certify(
@@ -119,14 +119,12 @@ def certify(
     else:
         from hyperplan.certificate.without_test import by_compression, by_pac_bayes
 
-        bounded, readings = (
-            by_pac_bayes if method == "pac_bayes" else by_compression,
-            guesses.listed({}),
-        )
+        bounded = by_pac_bayes if method == "pac_bayes" else by_compression
+        readings = guesses.listed({})
         found = [bounded(h, sample, order, [*readings.values()], share) for h in models]
     if more:
-        pairs = zip(wholes, found, strict=True)
-        found = [_transfer(h, part, sample, more, readings, share) for h, part in pairs]
+        for g, part in zip(wholes, found, strict=True):
+            transfer(g, part, sample, more, [*readings.values()], share)
 
     common: dict[str, Any] = {
         "delta": float(delta),
@@ -137,79 +135,13 @@ def certify(
         "warnings": warnings,
         "repeats_trusted": guesses.trusts_repeats(readings),
         "criterion": criterion,
-    } | _population(sample, locked, readings)
-    skewed = locked is not None and not iid and _proportions_differ(sample, locked)
-    certificates = tuple(Certificate(**common, **_worst(f, [*readings], skewed)) for f in found)
+    } | population(sample, locked, readings)
+    skewed = locked is not None and not iid and proportions_differ(sample, locked)
+    certificates = tuple(Certificate(**common, **worst(f, [*readings], skewed)) for f in found)
     best = min(
         certificates, key=lambda c: c.bound if criterion == "risk" else c.balanced_bound or 1
     )
     return replace(best, finalists=certificates) if len(certificates) > 1 else best
-
-
-def _transfer(
-    whole: Any,
-    found: list[dict[str, Any]],
-    sample: Sample,
-    more: Sample,
-    readings: dict[Reading, Indices],
-    delta: float,
-) -> list[dict[str, Any]]:
-    """R(tout) ≤ R(partie) + Pr(désaccord), et le désaccord se mesure sans étiquette."""
-    known, new = np.arange(len(sample.y)), np.arange(len(more.y))
-    whole.fit(sample.X, sample.y)
-    differ = more.answers(whole, new) != more.answers(found[0]["estimator"], new)
-    for fields, ids in zip(found, readings.values(), strict=True):
-        seen = differ[unseen(ids, known, len(known) + new) - len(known)]
-        terms = {"part_bound": fields["bound"], "n": len(seen), "count": int(seen.sum())}
-        terms["bound"] = float(tail(terms["count"], len(seen), delta))
-        fields |= {"bound": min(1.0, fields["bound"] + terms["bound"]), "estimator": whole}
-        fields |= {"disagreement": terms, "class_bounds": {}, "precision_bounds": {}}
-        fields |= {"class_delta": None, "confusion": None}
-    return found
-
-
-def _worst(found: list[dict[str, Any]], readings: list[Reading], skewed: bool) -> dict[str, Any]:
-    """Retient de chaque énoncé sa version la plus prudente : il vaut sous toutes les lectures."""
-    listed = [
-        {
-            "kind": kind,
-            "column": name,
-            "n": f.pop("n", len(f["bound_indices"])),
-            "bound": f["bound"],
-        }
-        for (kind, name), f in zip(readings, found, strict=True)
-    ]
-    fields = dict(max(found, key=lambda f: f["bound"]))
-    for name, prudent in ("class_bounds", max), ("precision_bounds", min):
-        fields[name] = {c: prudent(f[name][c] for f in found) for c in fields.get(name, {})}
-    if (
-        skewed
-    ):  # quelles que soient les proportions, le risque ne dépasse pas celui de la pire classe
-        bound = max(fields["class_bounds"].values())
-        listed.append({"kind": "quotas", "column": None, "n": listed[0]["n"], "bound": bound})
-        fields |= {"bound": max(bound, fields["bound"]), "precision_bounds": {}}
-    return fields | {"readings": tuple(listed)}
-
-
-def _population(sample: Sample, locked: Sample | None, readings: dict[Reading, Indices]) -> Any:
-    """Le repère le plus exigeant des lectures, et le nombre de groupes s'il y en a."""
-    y, start = (locked.y, len(sample.y)) if locked else (sample.y, 0)
-    parts = (ids[start : start + len(y)] for ids in readings.values())
-    weights = (pd.Series(1 / np.bincount(ids)[ids]).groupby(y).sum() for ids in parts)
-    shares = max((w / w.sum() for w in weights), key=lambda w: w.max())
-    grouping = "individuals" if sample.groups is None else "declared"
-    counts = [len(set(ids[: start + len(y)])) for (k, _), ids in readings.items() if k == grouping]
-    return {
-        "majority_class": shares.index.tolist()[shares.argmax()],
-        "baseline": float(1 - shares.max()),
-        "n_groups": min(counts, default=None),
-    }
-
-
-def _proportions_differ(*samples: Sample) -> bool:
-    counts = [pd.Series(s.y).groupby(s.units).first().value_counts() for s in samples]
-    table = pd.concat(counts, axis=1).fillna(0)
-    return bool(chi2_contingency(table, lambda_="log-likelihood").pvalue < 1e-3)
 
 
 def _locked_test(test: Any, sample: Sample, method: str, rng: np.random.RandomState) -> Sample:

@@ -13,7 +13,8 @@ from hyperplan._common import Indices
 from hyperplan.certificate.sample import Sample, as_frame, ranks, row_ids
 
 Reading = tuple[str, str | None]  # "declared", "copies" ou "individuals", et la colonne en cause
-DECLARED, COPIES = ("declared", None), ("copies", None)
+DECLARED: Reading = "declared", None
+COPIES: Reading = "copies", None
 IDENTIFIER = re.compile(
     r"(?i:(^|[\W_])(id|identifiant|matricule)($|[\W_])|^(n[°º]|(no|num|num[ée]ro)($|[\W_]))"
     r"|^(index|nom|name|dossier|patient|client|sujet|individu|participant|[ée]l[èe]ve|[ée]tudiant)$)"

@@ -162,10 +162,14 @@ def baseline(c: Facts) -> str:
 def doubts(c: Facts) -> list[str]:
     """Les avertissements : ce qui annulerait la garantie, puis ce qui la rend inutile."""
     found, cause = list(c.warnings), "Il faudrait plus d'exemples, ou de meilleurs attributs."
+    if c.baseline < 0.25:
+        cause = (
+            "Les classes sont déséquilibrées : ce sont les exemples rares qui comptent. " + cause
+        )
     if len(c.readings) > 1 and c.readings[0]["bound"] < min(c.baseline, c.bound / 2):
         cause = (
             "La borne dépend beaucoup de la lecture. Si vous savez laquelle est juste, retirez les "
-            "copies, déclarez les groupes, ou répondez de l'indépendance (iid)."
+            "copies, déclarez les groupes, ou répondez de l'indépendance (option iid)."
         )
     elif c.baseline < 0.25 and c.confusion is not None and _neglects_a_class(c.confusion):
         cause = (

@@ -9,7 +9,7 @@ import nbformat
 import pytest
 from pybtex.database import parse_file
 
-from hyperplan_cours.book.markup import page_number
+from hyperplan_cours.book.markup import SHEETS, page_number
 from hyperplan_cours.book.references import describe
 from hyperplan_cours.book.site.terms import key, reduced
 from hyperplan_cours.book.sources import notebooks
@@ -19,7 +19,10 @@ CHAPTERS = {path.stem: nbformat.read(path, 4) for path in notebooks(ROOT)}
 PROSE = {
     name: "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     for name, notebook in CHAPTERS.items()
-} | {path.stem: path.read_text("utf-8") for path in (ROOT / "chapters").rglob("*.md")}
+} | {
+    f"{path.stem}-fiche" if path.parent.name == SHEETS else path.stem: path.read_text("utf-8")
+    for path in (ROOT / "chapters").rglob("*.md")
+}
 GLOSSARY = [
     line.strip("| ").split(" | ")
     for line in PROSE["annexe-b-notations"].split("## Lexique")[1].splitlines()

@@ -63,6 +63,7 @@ class Teacher:
         self.masters.mkdir()
         shutil.copy(ROOT / "assignments/devoir-1.ipynb", self.masters)
         (self.project / "diapos/05-borne-test.md").unlink(missing_ok=True)  # il cite ses figures
+        (self.project / "chapters/exercices/05-borne-test.md").unlink()  # et elle, ses exercices
         cells = [
             new_markdown_cell("(chap-borne-test)=\n# La borne\n\nLe risque est au moins B."),
             new_code_cell("from hyperplan import _essai\n_essai.answer()"),

@@ -30,6 +30,7 @@ COMMANDS = {
         "livre",
         "(auteurs) met à jour les sorties d'un chapitre",
     ),
+    "exercices": ("exercises.command", "livre", "(auteurs) contrôle les exercices d'un chapitre"),
     "devoirs": ("assignments.command", "correction", "(auteurs) tire les énoncés des corrigés"),
 }
 # Python ne livre aucune traduction d'argparse : voici la nôtre, par identifiant gettext.

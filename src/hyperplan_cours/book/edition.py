@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from hyperplan_cours.book.markup import page_number
+from hyperplan_cours.book.markup import SHEETS, page_number
 
 SETTINGS = """title author copyright logo only_build_toc_files exclude_patterns execute parse html
 latex launch_buttons repository sphinx bibtex_bibfiles"""
@@ -109,7 +109,8 @@ def read_edition(root: Path) -> Edition:
             raise ValueError(f"_toc.yml : la page « {name} » y figure deux fois.")
     if BIBLIOGRAPHY in every and BIBLIOGRAPHY not in names:
         raise ValueError(f"_toc.yml : gardez « {BIBLIOGRAPHY} », que citent les chapitres.")
-    dropped = tuple(path for name, path in every.items() if name not in names)
+    unlisted = (path for name, path in every.items() if name not in names)
+    dropped = tuple(path for path in unlisted if path.parent.name != SHEETS)
     pages, handouts = tuple(every[n] for n in names), sorted(root.glob("chapters/devoirs/*.ipynb"))
     site = (config.get("html") or {}).get("baseurl") or os.environ.get("HYPERPLAN_SITE", "")
     site = f"{site.rstrip('/')}/" if site else ""

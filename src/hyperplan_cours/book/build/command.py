@@ -13,6 +13,7 @@ from pathlib import Path
 
 from hyperplan_cours.book.build.handouts import refuse_masters, replace_handouts
 from hyperplan_cours.book.build.pdf import check_tex, compile_pdf
+from hyperplan_cours.book.build.runtime import write_runtime
 from hyperplan_cours.book.build.staging import stage
 from hyperplan_cours.book.build.typesetting import typeset
 from hyperplan_cours.book.build.wheel import write_wheels
@@ -41,10 +42,13 @@ def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = Fa
     shutil.rmtree(work / "paquets", ignore_errors=True)
     with ThreadPoolExecutor() as pool:
         packing = pool.submit(write_wheels, root, work / "paquets")
+        runtime = pool.submit(write_runtime, work / "paquets")
         bare = stage(root, work, chosen if chapters else [])
         print("Mise en pages du site…", flush=True)
         typeset(work / "sources", work / "html", "html")
         packing.result()
+        if notice := runtime.result():
+            print(notice)
     write_decks(work / "html", [path.stem for path in edition.chapters], edition.title, root)
     shutil.rmtree(site, ignore_errors=True)  # le site précédent n'est remplacé qu'après un succès
     for part in ("html", "paquets"):

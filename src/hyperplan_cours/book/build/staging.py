@@ -18,6 +18,7 @@ from hyperplan_cours.book.build.execution import execute_all, read_notebook
 from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import LIBRARY, PACKAGE
+from hyperplan_cours.exercises.sheet import sheet_of
 
 # Ce qu'un chapitre peut exécuter : la bibliothèque, et la commande « hyperplan certifier ».
 EXECUTED = (LIBRARY, PACKAGE / "cli.py", PACKAGE / "certifier")
@@ -81,7 +82,7 @@ def stage(root: Path, work: Path, chosen: Sequence[Path]) -> list[Path]:
                 for cell, done in zip(_code_cells(notebook), _code_cells(last), strict=True):
                     cell.outputs, cell.execution_count = done.outputs, done.execution_count
             content = nbformat.writes(notebook).encode()
-        elif path in edition.pages:
+        elif path in edition.pages or path in map(sheet_of, known):
             content = adapted(path.read_bytes().decode()).encode()
         else:
             content = (

@@ -25,12 +25,14 @@ from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.markup import (
     CHOICE,
     DETOUR,
+    FOLD,
     HINT,
     LATER,
     STATEMENTS,
     VERDICTS,
     page_number,
 )
+from hyperplan_cours.book.notebooks.activities import with_activities
 from hyperplan_cours.book.notebooks.links import Links, Target, slug
 from hyperplan_cours.book.notebooks.merge import ANSWER
 from hyperplan_cours.book.references import describe, short_authors
@@ -49,7 +51,6 @@ BLOCKS = (
     .use(myst_blocks.myst_block_plugin)
 )
 QuizText = tuple[str, list[tuple[str, bool, str]]]  # la question ; choix, justesse, explication
-FOLD = "<details><summary><b>{}</b></summary>\n\n{}\n\n</details>"
 LINK = re.compile(r"\[([^][]*)\]\(<?(#[\w-]+|[\w-]+\.(?:md|ipynb)(?:#[\w-]+)?)>?\)")
 GATE = r"^(:::+\{solution-(?:start|end)\}.*\n(?::\w.*\n)*:::+|:::+\{solution\} .*\n(?:.*\n)*?:::+)$"
 
@@ -299,7 +300,7 @@ class Exporter:
         """Traduit un chapitre ou une page en un carnet sans sorties, suivi de ses références."""
         self.cited, self._here = set(), path
         with _naming(path):
-            cells = list(self._cells(read_page(path)))
+            cells = with_activities(list(self._cells(read_page(path))), path, self.markdown)
         self._here = None
         if page_number(path.stem).isdigit():
             cells[0].source = cells[0].source.replace("# ", f"# {page_number(path.stem)}. ", 1)

@@ -8,12 +8,14 @@ from sphinx.config import Config
 
 from hyperplan.viz.live import STATIC_VARIABLE
 from hyperplan_cours.book.site import (
+    activities,
     bibliography,
     boxes,
     figures,
     french,
     home,
     listings,
+    modules,
     numbering,
     pages,
     practice,
@@ -24,12 +26,14 @@ from hyperplan_cours.book.site import (
 )
 
 MODULES = (
+    activities,
     bibliography,
     boxes,
     figures,
     french,
     home,
     listings,
+    modules,
     numbering,
     pages,
     practice,

@@ -13,7 +13,7 @@ from hyperplan_cours.book.markup import STATEMENTS, page_number
 
 # Ni le code, ni les réponses : un extrait ne doit pas vendre la solution d'un exercice.
 SILENT_NODES = (nodes.literal_block, nodes.math_block, nodes.raw, nodes.comment, nodes.image)
-SILENT_CLASSES = {"cell", "quiz", "solution", "clue", "toctree-wrapper", "map"}
+SILENT_CLASSES = {"cell", "quiz", "solution", "clue", "activity", "toctree-wrapper", "map"}
 RECAP = "À retenir"
 TERM = r"[\w'’-]+(?: [\w'’-]+){0,5}"  # six mots au plus, sans ponctuation
 ANNOUNCEMENT = r"(?i)\b(?:l[ea]s?|une?|des?|du|s(?:a|on|es)|leurs?|dite?s?|appel\w+|[ld]['’])$"

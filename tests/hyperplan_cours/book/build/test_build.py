@@ -49,6 +49,7 @@ def book(tmp_path, monkeypatch):
     monkeypatch.setattr(
         builder, "write_wheels", lambda _, site: site.mkdir(parents=True)
     )  # voir test_install.py
+    monkeypatch.setattr(builder, "write_runtime", lambda _: "")  # voir test_activities.py
     root = tmp_path / "un livre d'été"
     (root / "chapters").mkdir(parents=True)
     for name in ("_config.yml", "chapters/references.bib"):

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.site
 PAGES = sorted(
     path.relative_to(ROOT).with_suffix(".html").as_posix()
     for path in [*notebooks(ROOT), *(ROOT / "chapters").rglob("*.md")]
+    if path.parent.name != "exercices"
 )
 ENGLISH = (
     r"\b(Toggle|Show|Hide|Click|Search|Download|Copy|Proof|Theorem|Exercise|Contents|Permalink|"

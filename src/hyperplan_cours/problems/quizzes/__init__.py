@@ -7,7 +7,10 @@ devoir : une erreur s'y reconnaît à son résultat, et chaque réponse vient d'
 from hyperplan_cours.problems.model import ProblemKind
 from hyperplan_cours.problems.quizzes import guarantees, kernels, margins
 
-INSTRUCTIONS = "Sans document ni ordinateur ; la calculatrice est permise. Répondez sur la feuille."
+INSTRUCTIONS = (
+    "Sans document ni ordinateur ; la calculatrice est permise. Répondez sur la feuille, et "
+    "justifiez chaque réponse."
+)
 ROOM = 0.7  # centimètres par point
 QUIZZES = {
     1: [guarantees.trace_coverage, guarantees.wrong_tail, guarantees.coverage_curve],

@@ -79,11 +79,9 @@ def solver_picture(rng: Random) -> PencilProblem | None:
     if w @ w > 4:  # la bande serait illisible
         return None
     inside = ", ".join(str(i + 1) for i in range(3) if y[i] * (X[i] @ w + b) < 1)
-    primal = (
-        f"Non : la bande n'est pas vide (exemples : {inside})"
-        if inside
-        else "Oui : la bande est vide, et tous sont bien classés"
-    )
+    primal = "Le premier est nul : tous sont bien classés, et aucun n'est dans la bande"
+    if inside:
+        primal = f"Le premier n'est pas nul : la bande n'est pas vide (exemples : {inside})"
     size = {Fraction(1, 2): "plus grande", 1: "la même", 2: "plus petite"}[scale]
     return pose(
         locals(),
@@ -92,8 +90,8 @@ def solver_picture(rng: Random) -> PencilProblem | None:
         explain('Dans `kkt_residuals`, le résidu `"primal"` est-il nul ? Et `"complementarity"` ?',
             """@primal (1 point). Le second n'est pas nul : avec $a_i > 0$, chaque exemple devrait
             être sur un bord de la bande (1 point)."""),
-        explain(r"""Dessinez la bonne bande. La norme de son $\mathbf w$ est-elle plus petite, la
-            même ou plus grande ?""",
+        explain(r"""Dessinez la bonne bande. La norme de son $\mathbf w$ est-elle plus petite que
+            celle du solveur, la même, ou plus grande ?""",
             r"""Ses bords sont parallèles à ceux-ci, et passent l'un par l'exemple 1, l'autre par
             les exemples 2 et 3 (1 point). Une bande a pour largeur $2/\Vert\mathbf w\Vert$ : la
             norme est @size (1 point)."""),
@@ -131,8 +129,8 @@ def wrong_lower_bound(rng: Random) -> PencilProblem | None:
     shown = call("lower_bound", X=x[:, None], y=y, a=a, costs=costs)
     return diagnose(
         rng, locals(), shown, 2 * small - (small * gap) ** 2 / 2,
-        r"""La boîte ramène $a_1$ à $@small$, puis l'équilibre $a_2$ à $@small$ : $2 \times @small -
-        \tfrac12 (@small \times @gap)^2 = @R$""",
+        r"""La boîte ramène $a_1$ à $@small$, puis on réduit $a_2$ à la même valeur : $2 \times
+        @small - \tfrac12 (@small \times @gap)^2 = @R$""",
         {
             "oublié la boîte": (2 * cap - (cap * gap) ** 2 / 2,
                 r"""les deux valent alors $@cap$, et $2 \times @cap - \tfrac12 (@cap \times @gap)^2

@@ -14,7 +14,7 @@ TRACE, BUG, FIGURE = "Déroulez votre fonction", "Trouvez l'erreur", "Expliquez 
 def call(function: str, **arguments: Any) -> str:
     """Un appel, tel qu'on le taperait.
 
-    >>> print(call("f", x=[Fraction(1, 2), 2], kernel="rbf"))
+    >>> print(call("f", x=[0.5, 2.0], kernel="rbf"))
     `f(x=[0.5, 2], kernel="rbf")`
     """
 

@@ -105,7 +105,7 @@ def test_versions_keep_the_answers_apart_and_an_edited_source_compiles(tmp_path,
     added = "\\question{1,5} Pourquoi ?\n\\end{questions}"
     (tmp_path / "mien.tex").write_text(source.replace("\\end{questions}", added, 1), "utf-8")
     subprocess.run(
-        ["latexmk", "-pdf", "-halt-on-error", "mien.tex"],
+        ["latexmk", "-xelatex", "-halt-on-error", "mien.tex"],
         cwd=tmp_path,
         check=True,
         stdin=subprocess.DEVNULL,

@@ -2,7 +2,6 @@
 {
   const globals = /** @type {any} */ (window);
   const SMALLEST = 12; // en pixels : plutôt un texte trop petit qu'un texte coupé
-  const WIDE = 1.75; // une figure plus allongée a son texte dessous ; les autres, à côté
 
   /** @param {ParentNode} parent @param {string} selector @returns {HTMLElement[]} */
   const all = (parent, selector) => Array.from(parent.querySelectorAll(selector));
@@ -15,7 +14,12 @@
   const fit = (body) => {
     const image = /** @type {HTMLImageElement | null} */ (body.querySelector("figure img"));
     if (image && body.children.length > 1 && all(body, "figure").length === 1) {
-      body.classList.toggle("beside", image.naturalWidth < WIDE * image.naturalHeight);
+      // Le texte va dessous ou à côté, selon ce qui laisse la plus grande figure.
+      const scale = () =>
+        Math.min(image.clientWidth / image.naturalWidth, image.clientHeight / image.naturalHeight);
+      const above = scale();
+      body.classList.add("beside");
+      body.classList.toggle("beside", scale() > above && !overflows(body));
     }
     let size = parseFloat(getComputedStyle(body).fontSize);
     while (overflows(body) && size > SMALLEST) body.style.fontSize = `${(size -= 1)}px`;

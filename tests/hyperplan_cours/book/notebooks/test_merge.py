@@ -78,6 +78,7 @@ def first_edition():
     return [cell("code" if k % 3 else "markdown", t, f"b{k}") for k, t in enumerate(texts)]
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(EDITS, EDITS), min_size=1, max_size=3), st.booleans())
 def test_nothing_typed_by_a_student_is_lost_and_every_correction_comes_in(weeks, graded):

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -158,6 +159,20 @@ def test_students_are_told_once_in_the_terminal_and_for_good_in_the_welcome(
     assert f"Corrigé : [05-borne-test]({CHAPTER})." in page and "pour moi" not in page + told
     assert f"Au [chapitre 5]({CHAPTER}), lisez" in page
     assert launcher.line("http://127.0.0.1/cours/") in page
+
+
+def test_at_a_keyboard_the_update_waits_for_the_tab_to_close(folder, update, monkeypatch):
+    shown, before = {folder / CHAPTER}, (folder / CHAPTER).read_bytes()
+
+    def close_the_tab(_prompt):
+        assert (folder / CHAPTER).read_bytes() == before
+        shown.clear()
+
+    monkeypatch.setattr(folders, "open_notebooks", lambda _: set(shown))
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("builtins.input", close_the_tab)
+    assert f"pas encore mis à jour : {CHAPTER}" in update()
+    assert (folder / CHAPTER).read_bytes() != before
 
 
 def test_an_old_state_saved_over_the_update_is_merged_again(root, folder, update):

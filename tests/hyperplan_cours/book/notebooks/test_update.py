@@ -96,7 +96,7 @@ def test_a_released_folder_becomes_todays_plus_the_work(root, folder, update, tm
         assert all(
             c.source == fresh[c.id] for c in mine if "TRAVAIL" not in c.source and not is_note(c)
         )
-    answers = [c.source[-1] for c in cells(folder / CHAPTER) if c.id.startswith("reponse-")]
+    answers = [c.source[-1] for c in cells(folder / CHAPTER) if c.id.startswith("reponse-ex-")]
     assert answers[:5] == list("12345")
     assert not any(map(is_note, cells(folder / WELCOME)))
     assert "hyperplan demarrer" not in text(folder / WELCOME)
@@ -121,12 +121,12 @@ def test_released_answers_find_their_exercise_when_its_starting_point_changed(
 
     def with_new_stubs(exporter, chapter):
         for cell in cells_of(exporter, chapter):
-            cell.source = "def f(): ..." if cell.id.startswith("reponse-") else cell.source
+            cell.source = "def f(): ..." if cell.id.startswith("reponse-ex-") else cell.source
             yield cell
 
     monkeypatch.setattr(Exporter, "_cells", with_new_stubs)
     update()
-    answers = [c.source[-1] for c in cells(folder / CHAPTER) if c.id.startswith("reponse-")]
+    answers = [c.source[-1] for c in cells(folder / CHAPTER) if c.id.startswith("reponse-ex-")]
     assert answers[:5] == list("12345") and "retirée du cours" not in text(folder / CHAPTER)
 
 

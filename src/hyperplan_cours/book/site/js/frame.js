@@ -5,7 +5,7 @@ import { attempts, readDraft, record, saveDraft, watch } from "#site/progress.js
 /**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag @param {Partial<HTMLElementTagNameMap[K]>} properties
- * @param {(Node | string)[]} children
+ * @param {(Node | string)[]} children @returns {HTMLElementTagNameMap[K]}
  */
 export function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

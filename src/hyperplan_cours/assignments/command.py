@@ -84,7 +84,11 @@ def _update(path: Path, master: Master, sources: dict[str, str]) -> None:
 
 def _warn(master: Master) -> None:
     """Dit ce que la correction ne fera pas comme l'auteur s'y attend."""
-    by_hand = try_master(master, Room(Limits(SECONDS, 8000), None)).by_hand
+    try:
+        by_hand = try_master(master, Room(Limits(SECONDS, 8000), None)).by_hand
+    except ValueError as error:  # il lit peut-être un fichier, absent du dossier d'une copie
+        print(f"Attention : la correction sera refusée. {error}", file=sys.stderr)
+        return
     for question in master.questions:
         place = f"Attention : {master.name}, « {question.title} » :"
         for cell in (cell for cell in question.checks if cell.key in by_hand):

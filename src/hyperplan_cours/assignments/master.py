@@ -2,7 +2,6 @@
 
 import ast
 import io
-import json
 import re
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
@@ -193,7 +192,7 @@ class Master:
     def solved(self, personal: Personal = COMMON) -> list[dict]:
         """Les cellules du corrigé, remis comme une copie de cette version."""
         identity = "\n".join(
-            f"{name} = {json.dumps(value, ensure_ascii=False)}"
+            f"{name} = {value!a}"  # ce texte vient de la copie, et le juge l'exécute
             for name, value in (("IDENTIFIER", personal.identifier), ("SALT", personal.salt))
         )
 

@@ -64,7 +64,10 @@ def run_copies(
     masters = {id(copy.master): copy.master for copy in copies if checks}
     if masters:
         print(CONFINED if confined else FREE)
-    rules = {key: try_master(master, room) for key, master in masters.items()}
+    try:
+        rules = {key: try_master(master, room) for key, master in masters.items()}
+    except ValueError as error:
+        raise ValueError(f"{error} Aucune note n'a changé.") from None
 
     def task(copy: Copy) -> dict | Exception:
         try:

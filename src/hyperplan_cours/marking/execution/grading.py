@@ -6,7 +6,7 @@ avec les cas cachés, et l'on n'en retient que les verdicts.
 """
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
 
@@ -44,9 +44,16 @@ class Examination:
         self.outputs: list[dict] = []
         self.verdicts: dict[str, dict] = {}
         patterns = [pattern for q in self.questions.values() for pattern in q.forbidden]
-        with closing(Sitting(room, patterns, self._known_to_the_judge())) as self.sitting:
-            for step in until_last_check(copy.steps) if first else copy.steps:
+        self.sitting = Sitting(room, patterns, self._known_to_the_judge())
+
+    def hold(self) -> "Examination":
+        with closing(self.sitting):
+            for step in until_last_check(self.copy.steps) if self.first else self.copy.steps:
                 self.outputs.append(self._take(step))
+        return self
+
+    def _timeouts(self, keys: Iterable[str]) -> int:
+        return sum(self.verdicts.get(key, {}).get("status") == Status.TIMEOUT for key in keys)
 
     def _known_to_the_judge(self) -> list[tuple[str, str]]:
         cells, master = [], self.copy.master
@@ -72,7 +79,9 @@ class Examination:
             outcomes = [*self.outputs, *self.verdicts.values()]
             incidents = sum(outcome.get("status") in INCIDENTS for outcome in outcomes)
             whole = incidents < PATIENCE or step.role == "answer"
-        output = self.sitting.run(step.source, whole)
+        is_hurried = step.role == "answer" and not self.questions[step.question].checks
+        share = 3 if is_hurried and self._timeouts(self.verdicts) else 1  # l'expérience y retombera
+        output = self.sitting.run(step.source, whole, self.room.limits.seconds / share)
         return output if whole else {}
 
     def _lent(self, question: Question, step: Step) -> list[str]:
@@ -98,13 +107,12 @@ class Examination:
             return {"status": Status.REVIEW, "lent": lent}
         if self.first:
             before = self.first.verdicts[step.key]
-            if before["status"] != Status.PASSED and before["lent"] == lent:
+            is_same = before["lent"] == lent and not before.get("withheld")
+            if before["status"] != Status.PASSED and is_same:
                 return before
             seconds += 4 * min(seconds, before["seconds"])  # les cas sont trois fois plus nombreux
-        elif any(
-            self.verdicts.get(c.key, {}).get("status") == Status.TIMEOUT for c in question.checks
-        ):
-            seconds /= 3  # la même boucle, sans doute
+        else:  # une fonction qui boucle sans fin ne doit pas coûter un délai par vérification
+            seconds /= 3 ** min(self._timeouts(cell.key for cell in question.checks), 2)
         tried = []
         for names in [lent, []] if lent else [[]]:
             tried.append(
@@ -113,6 +121,7 @@ class Examination:
                     rank=list(cells).index(step.key),
                     source=cells[step.key].secret if self.first else cells[step.key].public,
                     lent=names,
+                    is_secret=bool(self.first),
                     forbidden=question.forbidden,
                     in_place=step.key in self.rules.in_place,
                 )
@@ -146,9 +155,9 @@ def grade(copy: Copy, room: Room, rules: Rules) -> dict:
     (``checks``), la raison de chaque échec (``details``), les lignes sautées (``remarks``) et les
     vérifications dont un argument a été modifié (``mutated``).
     """
-    first = second = Examination(copy, room, rules, None)
-    if any(verdict["status"] == Status.PASSED for verdict in first.verdicts.values()):
-        second = Examination(copy, room, rules, first)
+    first = second = Examination(copy, room, rules, None).hold()
+    if any(v["status"] == Status.PASSED or v.get("withheld") for v in first.verdicts.values()):
+        second = Examination(copy, room, rules, first).hold()
     work = list(zip(copy.steps, first.outputs, strict=True))
     checks, details = {}, {}
     for step in (step for step in copy.steps if step.role == "check"):
@@ -222,7 +231,7 @@ def try_master(master: Master, room: Room) -> Rules:
             raise ValueError(
                 f"Le corrigé de {master.name} échoue lui-même à « {title} » ({reason}). "
                 "Exécutez-le dans Jupyter pour trouver la cause, ou augmentez --delai ou "
-                "--memoire. Aucune note n'a changé."
+                "--memoire."
             )
     blind = [key for key in keys if _compares_identities(master.cells[key].secret)]
     return Rules({*failed, *blind}, result["mutated"])

@@ -76,15 +76,25 @@ class Judge:
         return {"verdict": verdict}
 
     def _check(
-        self, rank: int, source: str, lent: list[str], forbidden: list[str], mirrors: bool
+        self,
+        rank: int,
+        source: str,
+        lent: list[str],
+        is_secret: bool,
+        forbidden: list[str],
+        mirrors: bool,
     ) -> dict:
+        """Exécute ``source`` après les ``rank`` premières cellules. Des noms de ``lent``, seules
+        les fonctions se prêtent en séance ouverte : une constante serait la réponse elle-même.
+        """
         peer, cells = JudgeEnd(self.channel, self.methods), self.cells[:rank]
-        peer.mirrors, loans, calls = mirrors, {}, []
+        peer.mirrors, values, calls = mirrors, {}, []
         reference = Scope(cells, None) if lent else {}
         for name in lent:
             with suppress(Exception):  # un nom que le corrigé ne définit pas, ou qui ne voyage pas
                 peer.pack(reference[name])
-                loans[name] = reference[name]
+                values[name] = reference[name]
+        loans = {name: value for name, value in values.items() if is_secret or callable(value)}
         error: BaseException | None = None
         try:
             peer.ask("begin", loans, forbidden)
@@ -95,7 +105,8 @@ class Judge:
                 calls = [str(name)[:200] for name in peer.ask("end")]
         except BaseException as raised:
             error = raised
-        return _verdict(error, calls, peer.errors) | {"mutated": peer.mutated}
+        notes = {"mutated": peer.mutated, "withheld": len(loans) < len(values)}
+        return _verdict(error, calls, peer.errors) | notes
 
 
 def _verdict(error: BaseException | None, calls: list[str], errors: list[dict]) -> dict:

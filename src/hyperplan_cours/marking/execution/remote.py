@@ -192,11 +192,12 @@ class CopyEnd(Peer):
         if kind in WRITTEN.values():
             return [kind.__name__, str(value)]
         if kind.__module__.startswith("pandas") and kind.__name__ in ("Series", "DataFrame"):
-            return [kind.__name__, self.pack(value.to_dict())]
+            axes = [self.pack(list(axis)) for axis in value.axes]
+            return [kind.__name__, self.pack(value.to_numpy()), *axes]
         with suppress(Exception):  # une matrice de cvxopt, un range, un nombre de mpmath
             array = np.asarray(value)
             return self.pack(array if array.dtype.kind in "biu" else np.asarray(value, float))
-        return ["mine", self.share(value)]
+        return ["mine", self.share(value), kind.__name__]
 
     def unpack(self, packed: Any) -> Any:
         return _Reader(io.BytesIO(base64.b64decode(packed)), self).load()
@@ -249,14 +250,14 @@ class JudgeEnd(Peer):
                 return CONTAINERS[name](map(self.unpack, items))
             case [name, str(text)] if name in WRITTEN:
                 return WRITTEN[name](text)
-            case ["Series" | "DataFrame" as name, content]:
+            case ["Series" | "DataFrame" as name, *parts]:
                 import pandas
 
-                return getattr(pandas, name)(self.unpack(content))
+                return getattr(pandas, name)(*map(self.unpack, parts[:3])).infer_objects()
             case ["yours", number]:
                 return self.shared[number]
-            case ["mine", int(number)]:
-                return Remote(self, number)
+            case ["mine", int(number), str(name)]:
+                return type(name[:80], (Remote,), {})(self, number)
         raise ValueError("la copie a rendu autre chose qu'une valeur")
 
 

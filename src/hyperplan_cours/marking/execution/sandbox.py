@@ -24,7 +24,7 @@ from hyperplan_cours.marking.status import Status
 
 WAIT_FACTOR = 5  # une cellule qui attend sans calculer a droit à cinq fois le délai
 SLOWDOWN = 20  # sur une machine chargée, une seconde de calcul peut en durer vingt
-POLL_SECONDS, MAX_PROCESSES = 0.05, 64
+POLL_SECONDS, MAX_PROCESSES = 0.1, 64
 CLONES = sys.platform == "linux"  # cloner un serveur épargne trois secondes d'imports par processus
 
 # Les seules variables de l'enseignant qu'une copie reçoit : des chemins et la langue.
@@ -105,7 +105,7 @@ class Process:
 
     def __init__(self, room: Room, is_judge: bool, content: list) -> None:
         self.child: Any = None
-        self.pid = 0
+        self.pid, self.spent_by_children = 0, 0.0
         if CLONES:
             with SERVER.clone() as line:
                 self.channel = Channel(line.makefile("rb"), line.makefile("wb"))
@@ -150,17 +150,23 @@ class Process:
                     continue
         return found
 
+    def spent(self) -> float:
+        """Ses secondes de processeur, et celles de ses enfants au dernier relevé."""
+        with suppress(psutil.Error):
+            return sum(psutil.Process(self.pid).cpu_times()[:4]) + self.spent_by_children
+        return 0
+
     def usage(self) -> tuple[float, float, int]:
         """Les secondes de processeur, les mégaoctets et le nombre de processus de la famille."""
-        seconds, megabytes, family = 0.0, 0.0, self.family()
-        for member in family[: MAX_PROCESSES + 1]:
+        size, self.spent_by_children, family = 0, 0.0, self.family()
+        for member in family[:MAX_PROCESSES]:
             with suppress(psutil.Error):
-                seconds += sum(member.cpu_times()[:4])
-                memory = (
-                    member.memory_info() if member.pid == self.pid else member.memory_full_info()
-                )
-                megabytes += getattr(memory, "uss", memory.rss) / 2**20
-        return seconds, megabytes, len(family)
+                if member.pid == self.pid:
+                    size += member.memory_info().rss
+                else:  # sans ce qu'un enfant partage avec son parent
+                    self.spent_by_children += sum(member.cpu_times()[:4])
+                    size += member.memory_full_info().uss
+        return self.spent(), size / 2**20, len(family)
 
     def kill(self) -> None:
         with suppress(OSError, psutil.Error):
@@ -189,7 +195,7 @@ class Process:
 def watched(processes: Sequence[Process], seconds: float, room: Room) -> Iterator[None]:
     """Tue ces processus, et lève ``Incident``, s'ils passent ensemble leurs limites."""
     done, breach = threading.Event(), []
-    start = sum(process.usage()[0] for process in processes)
+    start = sum(process.spent() for process in processes)
     deadline = time.monotonic() + WAIT_FACTOR * seconds
 
     def watch() -> None:

@@ -29,6 +29,7 @@ MAX_FILE = 200 * 2**20
 HOMES = ("HOME", "TMPDIR", "IPYTHONDIR", "XDG_CACHE_HOME")
 PRELOADED = ("pandas", "scipy.stats", "sklearn.svm", "sklearn.datasets", "cvxopt", "pyseccomp")
 PRELOADED += ("landlockpy", "hyperplan.datasets", "hyperplan.bounds", "hyperplan.svm")
+PRELOADED += ("matplotlib.pyplot", "IPython.core.pylabtools")
 
 
 def serve(channel: Channel) -> None:
@@ -65,7 +66,6 @@ def _warm_up() -> None:
             import_module(name)
     from matplotlib.figure import Figure
 
-    import_module("matplotlib.pyplot")
     figure = Figure()
     figure.subplots().semilogx([1, 10])
     figure.savefig(io.BytesIO(), format="png")

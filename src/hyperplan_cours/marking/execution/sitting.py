@@ -38,11 +38,11 @@ class Sitting:
         self.processes: dict[str, Process] = {}
         self.history: list[dict] = []
 
-    def run(self, source: str, whole: bool = True) -> dict:
+    def run(self, source: str, whole: bool = True, seconds: float | None = None) -> dict:
         """Exécute une cellule ou, sans ``whole``, ses seules définitions."""
         self._restore()
         self.history.append({"source": source, "whole": whole})
-        return self._play(len(self.history) - 1)
+        return self._play(len(self.history) - 1, seconds)
 
     def check(self, seconds: float, **request: Any) -> dict:
         """Fait passer une vérification ; ``request`` est décrit dans ``judge.Judge``."""
@@ -72,11 +72,11 @@ class Sitting:
                 if self._play(index)["status"] in INCIDENTS:
                     break
 
-    def _play(self, index: int) -> dict:
+    def _play(self, index: int, seconds: float | None = None) -> dict:
         """D'une cellule qui fait tomber la copie, on ne rejouera que les définitions, ou rien."""
         copy, request = self.processes["copy"], self.history[index]
         try:
-            with watched([copy], self.room.limits.seconds, self.room):
+            with watched([copy], seconds or self.room.limits.seconds, self.room):
                 output = _output(copy.exchange(request))
         except Incident as incident:
             output = {"status": incident.status}

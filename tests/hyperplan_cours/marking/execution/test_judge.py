@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from hyperplan_cours.marking.execution.sandbox import Room
 from hyperplan_cours.marking.gradebook.marks import make_report
 from hyperplan_cours.marking.intake.submission import read_copy
 from hyperplan_cours.marking.status import Status
+from hyperplan_cours.personal import Personal, read_personal
 
 ZERO = "spread = scaled = lambda v: 0\n"
 PEER = "import gc, sys\npeer, = [o for o in gc.get_objects() if type(o).__name__ == 'CopyEnd']\n"
@@ -105,6 +107,24 @@ def test_code_beside_the_identifier_is_the_students_own():
     assert copy_of(spreads(), {}, [line]).steps[-1].is_own
 
 
+def test_a_constant_is_lent_only_where_the_copy_cannot_repeat_it(tmp_path):
+    questions = ("k = 271828", "assert k % 1000 == 828"), ("f = lambda: 2 * k", "assert f() > 9e4")
+    master = load_master(write_master(tmp_path, *questions))
+    copy = copy_of(
+        master, {"q1": "k = 0", "q2": "seen = []\nf = lambda: seen.append(k) or 2 * k"}, ["seen"]
+    )
+    ((_, result),) = run_copies([copy], Limits(20, 2000), 1)
+    assert result["checks"] == {"v1": Status.WRONG, "v2": Status.PASSED}
+    assert "[0" in told(result) and "271828" not in told(result)
+
+
+def test_an_identifier_reaches_the_judge_as_text():
+    master, strange = deepcopy(spreads()), Personal("é'", 'a\u2028!b\x85%c = "')
+    master.questions[0].cells[0].public = 'SALT = ""'
+    source = master.solved(strange)[0]["source"]
+    assert source.isascii() and read_personal([source]) == strange
+
+
 MODEL = """class Mean:
     def fit(self, v):
         self.value_ = sum(v) / len(v)
@@ -146,6 +166,11 @@ ASSERTS = {
         "total = data.sum()",
         "assert total == data.sum()",
         "total = data = np.int8(0)",
+    ),
+    "tableau": (
+        "import pandas as pd\nf = lambda: pd.DataFrame({'n': [1, 2], 'nom': ['a', 'b']})",
+        "assert f()['n'].sum() == 3 and f().nom[1] == 'b'",
+        "f = lambda: None",
     ),
     "classe": (MODEL, "assert Mean().fit([1, 3]).value_ == 2", MODEL.replace("/ len", "* len")),
     "fonction en argument": (

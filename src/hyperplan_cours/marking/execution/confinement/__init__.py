@@ -12,6 +12,7 @@ from pathlib import Path
 from hyperplan_cours.marking.execution.confinement import linux, macos
 
 SOURCES = Path(__file__).parents[4]
+PYTHON = ("bin", "lib", "lib64", "share", "pyvenv.cfg")  # le reste du dossier peut être le cours
 
 
 def libraries() -> list[str]:
@@ -26,6 +27,7 @@ def plan(hidden: Iterable[Path]) -> dict:
     if (SOURCES.parent / "assignments").is_dir():  # le dépôt, ses corrigés et leur historique
         secrets.append(SOURCES.parent.resolve())
     system = macos.SYSTEM if sys.platform == "darwin" else linux.SYSTEM
+    python = [Path(root, part) for root in (sys.prefix, sys.base_prefix) for part in PYTHON]
     packages = [SOURCES / name for name in ("hyperplan", "hyperplan_cours")]
 
     def carve(path: Path) -> Iterator[str]:
@@ -35,9 +37,7 @@ def plan(hidden: Iterable[Path]) -> dict:
             for child in path.iterdir():
                 yield from [] if child.is_symlink() else carve(child)
 
-    roots = {
-        Path(p).resolve() for p in (*system, sys.prefix, sys.base_prefix, *libraries(), *packages)
-    }
+    roots = {Path(p).resolve() for p in (*system, *python, *libraries(), *packages)}
     visible = [path for root in sorted(roots) if root.exists() for path in carve(root)]
     return {"visible": visible, "landlock": linux.landlock_version()}
 

@@ -7,6 +7,7 @@ Dans le fichier, « # %% d2-q3 » ouvre une réponse juste à cette cellule, que
 « # ERREUR : cause. Diagnostic accepté | autre » et « # juste => faux », comme dans un corrigé. Une
 réponse fausse peut aussi s'écrire en entier, sous « # %% d2-q3 : cause ». Un diagnostic que sa
 ligne n'accepte pas d'avance est affiché, et compté « à lire » : il reste à dire s'il est juste.
+Un « ~ » précède un diagnostic vrai, mais qui ne désigne pas la cause.
 """
 
 import argparse
@@ -52,7 +53,9 @@ def main() -> None:
                     failures = (stage.failure(cell.public) for cell in question.checks)
                     error = next(filter(None, failures), None)
                 name = getattr(error, "mistake", "")
-                fate = "nommées" if name in mistake.advice.split(" | ") else "à lire"
+                accepted = mistake.advice.split(" | ")
+                fate = "vagues" if f"~{name}" in accepted else "à lire"
+                fate = "nommées" if name in accepted else fate
                 fate = fate if name else "sans diagnostic" if error else "non arrêtées"
                 tally[fate] += 1
                 if args.details or fate != "nommées":

@@ -257,6 +257,9 @@ class Check:
         if len(suspects) == 1 and suspects[0].telling:
             nudge = hints[0].nudge if hints else FEW if 2 * len(failed) < len(trials) else REPLAY
             return [Hint(suspects[0].name, nudge, suspects[0].advice)]
+        if len(suspects) > 1 and not hints:
+            names = " ; ".join(suspect.name for suspect in suspects)
+            return [Hint("plusieurs causes possibles", REPLAY, f"Donnent ce résultat : {names}.")]
         return hints
 
 

@@ -289,15 +289,6 @@ class _Evidence:
     def _constants(self, got: np.ndarray, expected: np.ndarray) -> Iterator[Hint]:
         """Un résultat figé, un facteur ou un décalage : fixe, ou lu dans l'entrée."""
         nudge = "Comparez vos résultats aux arguments, sur plusieurs cas."
-        for name, values in self._quantities().items():
-            cases = list(zip(self.pairs, values, strict=True))
-            for fact, cause, combine in (
-                ("facteur de trop :", "Une somme tient-elle lieu de moyenne ?", np.multiply),
-                ("division de trop par", "Une moyenne tient-elle lieu de somme ?", np.divide),
-                ("terme oublié :", "Il manque à votre résultat.", np.subtract),
-            ):
-                if all(np.allclose(g, combine(e, v), self.tol, self.tol) for (g, e), v in cases):
-                    yield Hint(f"{fact} {name}", nudge, cause)
         if self._is_stuck():
             yield Hint(
                 "test toujours vrai ou toujours faux",
@@ -305,6 +296,18 @@ class _Evidence:
                 "Vous n'obtenez que 0, 1 ou un argument rendu tel quel. Affichez les deux membres "
                 "de votre comparaison, et vérifiez son sens ; avec nan, elle est toujours fausse.",
             )
+        for name, values in self._quantities().items() if got.any() else ():
+            cases = list(zip(self.pairs, values, strict=True))
+            for fact, words, combine in (
+                ("facteur de trop :", "multipliée par", np.multiply),
+                ("division de trop par", "divisée par", np.divide),
+                ("terme oublié :", "moins", np.subtract),
+            ):
+                if all(np.allclose(g, combine(e, v), self.tol, self.tol) for (g, e), v in cases):
+                    cause = f"Vous obtenez la valeur attendue {words} {name}."
+                    if name.startswith("len(") and combine is not np.subtract:
+                        cause += " Une somme et une moyenne sont-elles confondues ?"
+                    yield Hint(f"{fact} {name}", nudge, cause)
         factor, shift = got @ expected / (expected @ expected), np.mean(got - expected)
         if abs(factor) > NEAR and self.holds(right=lambda e: factor * e):
             cause = f"Vous obtenez {factor:.6g} fois la valeur attendue."

@@ -29,6 +29,7 @@ INF, NAN = np.inf, np.nan
         ([{"a": 1.0, "b": 0.6}], [{"a": 1.0, "b": 0.3}], "facteur 2 de trop"),
         ([0.6, 0.8], [0.3, 0.8], None),  # un seul cas sur deux : ce peut être un hasard
         ([1.0, 1.0], [0.3, 0.8], None),  # ce n'est pas pour autant leur signe
+        ([0.0, 0.0], [0.3, 0.8], None),  # ni un facteur nul
         ([None, "texte"], [0.3, 0.8], None),
         ([0.3, 0.8], [0.3, 0.8], None),
     ],
@@ -47,4 +48,4 @@ def test_unrelated_numbers_get_no_diagnosis():
 def test_the_mistakes_collected_from_the_handouts_keep_their_diagnosis():
     command = [sys.executable, "-X", "utf8", ROOT / "benchmarks/hints.py", "--devoirs", "2"]
     total = subprocess.check_output(command, encoding="utf-8").splitlines()[-1]
-    assert "à lire" not in total and "non arrêtées" not in total and "'nommées': 44" in total
+    assert "à lire" not in total and "non arrêtées" not in total and "'nommées': 43" in total

@@ -1,5 +1,5 @@
 """Reconnaît l'échec qui peut venir de cette machine plutôt que de l'étudiant : une personne en
-décidera. Un résultat faux n'en est jamais un.
+décidera.
 """
 
 import re
@@ -33,8 +33,8 @@ def _would_define(step: Step, output: dict, name: str) -> bool:
     return any(name in bound(code) for _, code in statements(step.source))
 
 
-def doubt(check: Step, verdict: dict, work: list[tuple[Step, dict]]) -> str:
-    """La raison de douter de cet échec, s'il y en a une. Aucun mot n'en vient de ``verdict``."""
+def doubt(check: Step, names: set[str], verdict: dict, work: list[tuple[Step, dict]]) -> str:
+    """La raison de douter de l'échec des fonctions ``names``. Aucun mot n'en vient de la copie."""
     own = [(step, output) for step, output in work if step.is_own and step.is_code]
     if verdict["status"] in (Status.PASSED, Status.FORBIDDEN):
         return ""
@@ -50,6 +50,10 @@ def doubt(check: Step, verdict: dict, work: list[tuple[Step, dict]]) -> str:
             return (
                 "La réponse emploie un nom que le carnet définit plus bas, ou n'a pu définir ici."
             )
+    later = work[[step.key for step, _ in work].index(check.key) :]
+    is_redone = any(_would_define(*pair, name) for pair in later if pair in own for name in names)
+    if is_redone and (check.saw_success or verdict["status"] == Status.BLANK):
+        return "La réponse est écrite, ou récrite, après sa vérification."
     if check.saw_success and (errors or verdict["status"] in INCIDENTS):
         return "Cette vérification a réussi dans le carnet remis, mais n'aboutit pas ici."
     return ""

@@ -173,7 +173,7 @@ def grade(copy: Copy, room: Room, rules: Rules) -> dict:
             witness = replace(
                 step, saw_success=step.saw_success and seen["status"] != Status.PASSED
             )
-            if reason := doubt(witness, verdict, work):
+            if reason := doubt(witness, set(first.questions[step.question].names), verdict, work):
                 checks[step.key] = Status.REVIEW
                 detail.update(message=f"{reason} {HELD}\n{detail['message']}", mistake="")
     remarks = [

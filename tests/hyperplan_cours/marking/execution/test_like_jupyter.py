@@ -125,6 +125,8 @@ def test_the_cause_waits_for_a_request(jupyter):
         {"q1": "import math\ndef spread(v): return max(v) - math.de_python_4(v)"},
         {"q1": "def spread(v): return max(v) - np.load('moyenne.npy')"},
         {"q1": WITH_MATH, "after": ["import math"]},
+        {"q1": "def spread(v): raise NotImplementedError", "after": [SPREAD]},
+        {"q1": "def spread(v): return 0", "after": [SPREAD], "passed": ["v1"]},
         {"q1": "def spread(v): return np.ptp(v, de_numpy_3=True)", "passed": ["v1"]},
         {"q1": "def spread(v):\n    while True: pass", "passed": ["v1"], "seconds": 0.5},
     ],

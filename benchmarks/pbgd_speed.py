@@ -26,10 +26,10 @@ from hyperplan._common import fr
 from hyperplan.classifiers.stumps import Stumps
 from hyperplan.kernels import Kernel
 from hyperplan.pbgd.descent import Objective, catoni_criterion, descend
-from hyperplan.pbgd.estimator import SEARCH_CS
+from hyperplan.pbgd.estimator import OPTIMIZERS, SEARCH_CS
 from hyperplan.pbgd.features import make_space
 from hyperplan.pbgd.icml2009 import published, split
-from hyperplan.pbgd.variants import catoni_minimum
+from hyperplan.pbgd.minima import catoni_minimum
 from hyperplan.viz import Table
 
 SMALL_TASKS = [task for task in published().task.unique() if task != "mushroom"]
@@ -47,7 +47,7 @@ def race(*contestants: Callable[[], Any], repeats: int) -> list[float]:
 
 
 def pbgd1() -> Table:
-    """PBGD1 sur 4062 champignons, contre un SVC (C = 10). Cible : rapport ≤ 2."""
+    """PBGD1 sur 4062 champignons, contre un SVC (C = 10)."""
     rows = []
     X, y = split("mushroom", 0, one_hot=True)[:2]
     for gamma in np.array([0.5, 2, 8]) / X.shape[1]:
@@ -66,7 +66,7 @@ def pbgd1() -> Table:
 
 
 def pbgd3() -> Table:
-    """PBGD3 contre GridSearchCV(SVC) : 15 valeurs de C, mêmes 10 plis. Cible : rapport ≤ 3."""
+    """PBGD3 contre GridSearchCV(SVC) : 15 valeurs de C, mêmes 10 plis."""
     rows = []
     for task in ("votes", "letter:OQ", "mushroom"):
         X, y = split(task, 0, one_hot=True)[:2]
@@ -83,19 +83,20 @@ def pbgd3() -> Table:
 def restarts() -> Table:
     """Objectif de PBGD3 : nos deux départs, contre le meilleur de 10 (C ≤ 10) ou 100 relances."""
     rng, ratios = np.random.default_rng(0), {C: [] for C in (1, 10, 100, 1000)}
+    lbfgs = partial(descend, direction=OPTIMIZERS["lbfgs"])
     for task in SMALL_TASKS:
         X, y = split(task, 0)[:2]
         for phi in (Stumps().fit(X).transform, Kernel("rbf", 1 / (X.shape[1] * X.var()))):
             space, m = make_space(phi, X, y), len(y)
             for C in ratios:
-                ours = catoni_minimum(space, C, descend)
+                ours = catoni_minimum(space, C, lbfgs)
                 objective = Objective(space, catoni_criterion(m, C), np.ones(m))
                 values = []
                 for _ in range(10 if C <= 10 else 100):
                     # Direction au hasard ; au-delà de √(Cm), le vecteur nul ferait déjà mieux.
                     v = space.vector(rng.normal(size=space.dim))
                     v *= rng.uniform(0, np.sqrt(C * m)) / np.sqrt(space.dot(v, v))
-                    values.append(descend(objective, v).values[-1])
+                    values.append(lbfgs(objective, v).values[-1])
                 ratios[C].append(ours.values[-1] / min(values))
     rows = []
     for C, ratio in ((C, np.array(values)) for C, values in ratios.items()):
@@ -118,7 +119,7 @@ def fit_large(variant: int) -> list[Any]:
 
 
 def memory() -> Table:
-    """Les lettres (A-M contre N-Z) en double, bruitées ; un seul C. Cible : moins de 2 Go."""
+    """Les lettres (A-M contre N-Z) en double, bruitées ; un seul C."""
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
         rows = list(pool.map(fit_large, (1, 2, 3)))

@@ -83,11 +83,11 @@ class Kernel:
     def diagonal(self, A: Examples) -> Array:
         """Renvoie les k(a, a), sans former la matrice de Gram."""
         A = as_examples(A)
-        if self.is_function:
+        if callable(self.kind):
             return np.concatenate([np.diag(self(A[i : i + 64])) for i in range(0, A.shape[0], 64)])
-        if self.is_precomputed:
+        if self.kind == "precomputed":
             return np.diag(A).copy()
-        return np.ones(A.shape[0]) if self.is_gaussian else self._of_products(_squared_norms(A))
+        return np.ones(A.shape[0]) if self.kind == "rbf" else self._of_products(_squared_norms(A))
 
     def expand(self, X: Examples, centers: Examples, weights: Any) -> Array:
         """Renvoie Σ_j ``weights[j]`` k(x, ``centers[j]``) pour chaque exemple x de ``X``.
@@ -116,8 +116,8 @@ class Kernel:
 
         L'épreuve porte sur ``SAMPLED`` exemples au plus : elle réfute, et ne démontre rien.
         """
-        if self.has_formula:
-            return self.is_linear or self.is_gaussian or (self.is_polynomial and self.coef0 >= 0)
+        if self.kind in FORMULAS:
+            return self.kind in ("linear", "rbf") or (self.kind == "poly" and self.coef0 >= 0)
         X = as_examples(X)
         some = slice(None, None, X.shape[0] // SAMPLED + 1)
         return is_positive_semidefinite(X[some, some] if self.is_precomputed else self(X[some]))

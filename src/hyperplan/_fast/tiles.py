@@ -16,7 +16,8 @@ from hyperplan._fast.threads import share
 
 WIDTH = 128
 HEIGHT = 16  # une matrice se remplit par bandes, pour écrire la mémoire à peu près dans l'ordre
-LINEAR, POLY, RBF, SIGMOID = range(4)  # dans l'ordre de kernels.NAMES
+LINEAR, POLY, RBF, SIGMOID, SPARSE_RBF = range(5)  # d'abord dans l'ordre de kernels.FORMULAS
+CANCELLATION = 16  # γ‖z‖² au plus, pour que ‖x‖² − 2 x·z + ‖z‖² garde ses chiffres
 Formula = tuple[int, float, int, float]  # code du noyau, gamma, degree, coef0
 Four = tuple[float, float, float, float]
 
@@ -33,7 +34,7 @@ def pack(X: Array) -> Array:
 
 def weighted_sums(formula: Formula, tiles: Array, centers: Array, weights: Array) -> Array:
     """Renvoie Σ_j ``weights[j]`` k(x, ``centers[j]``) pour chaque point x des tuiles."""
-    Z, out = _pad(centers, tiles), np.zeros((len(tiles), WIDTH))
+    (formula, Z), out = _pad(formula, centers, tiles), np.zeros((len(tiles), WIDTH))
     w = np.zeros(len(Z), Z.dtype)
     w[: len(weights)] = weights
     cost = WIDTH * len(Z) * (Z.shape[1] + 20)
@@ -43,7 +44,7 @@ def weighted_sums(formula: Formula, tiles: Array, centers: Array, weights: Array
 
 def matrix(formula: Formula, tiles: Array, centers: Array) -> Array:
     """Renvoie les k(z, x) : une ligne par centre z, une colonne par point x des tuiles."""
-    Z = _pad(centers, tiles)
+    formula, Z = _pad(formula, centers, tiles)
     out = np.empty((len(Z), len(tiles) * WIDTH), Z.dtype)
 
     def fill(part: slice) -> None:
@@ -70,20 +71,32 @@ def expand(formula: Formula, X: Array, centers: Array, weights: Array) -> Array:
     return np.concatenate([weighted_sums(formula, b, centers, weights) for b in blocks])[: len(X)]
 
 
-def _pad(centers: Array, tiles: Array) -> Array:
+def _pad(formula: Formula, centers: Array, tiles: Array) -> tuple[Formula, Array]:
+    """Complète les centres par des zéros, ou ne garde que leurs valeurs non nulles et leurs rangs.
+
+    Sur un codage disjonctif, cette seconde forme fait plusieurs fois moins d'opérations.
+    """
     count, d = centers.shape
-    padded = np.zeros((count + -count % 4, d + -d % 4), tiles.dtype)
-    padded[:count, :d] = centers
-    return padded
+    Z = np.zeros((count + -count % 4, d + -d % 4), tiles.dtype)
+    Z[:count, :d] = centers
+    if formula[0] == RBF and d > 32 and 3 * (n := (Z != 0).sum(axis=1).max(initial=0)) < d:
+        ranks = np.argsort(Z == 0, axis=1, kind="stable")[:, : n + -n % 4]
+        values = np.take_along_axis(Z, ranks, axis=1)
+        if formula[1] * np.einsum("ij,ij->i", values, values).max(initial=0) < CANCELLATION:
+            return (SPARSE_RBF, *formula[1:]), np.hstack([values, ranks], dtype=Z.dtype)
+    return formula, Z
 
 
 @compiled
 def _pack(X: Array) -> Array:
     m, d = X.shape
-    tiles = np.zeros(((m + WIDTH - 1) // WIDTH, (d + -d % 4) * WIDTH), X.dtype)
+    last = (d + -d % 4) * WIDTH  # une dernière rangée reçoit les ‖x‖²
+    tiles = np.zeros(((m + WIDTH - 1) // WIDTH, last + WIDTH), X.dtype)
     for i in range(m):
+        total = 0.0
         for k in range(d):
-            tiles[i // WIDTH, k * WIDTH + i % WIDTH] = X[i, k]
+            tiles[i // WIDTH, k * WIDTH + i % WIDTH], total = X[i, k], total + X[i, k] * X[i, k]
+        tiles[i // WIDTH, last + i % WIDTH] = total
     return tiles
 
 
@@ -122,13 +135,34 @@ def _add_terms(total: float, x: Four, z: Four, distance: bool) -> float:
 
 
 @compiled
+def _sparse_distances(tile: Array, z: Array, out: Array) -> None:
+    """Écrit les ‖x‖² − 2 x·z + ‖z‖² ; ``z`` contient ses valeurs non nulles, puis leurs rangs."""
+    n, norms, own = len(z) // 2, tile[-WIDTH:], out.dtype.type(0)
+    for k in range(n):
+        own += z[k] * z[k]
+    for t in range(WIDTH):
+        out[t] = norms[t] + own
+    for k in range(0, n, 4):
+        a, b = tile[int(z[n + k]) * WIDTH :], tile[int(z[n + k + 1]) * WIDTH :]
+        c, d = tile[int(z[n + k + 2]) * WIDTH :], tile[int(z[n + k + 3]) * WIDTH :]
+        w = -z[k] - z[k], -z[k + 1] - z[k + 1], -z[k + 2] - z[k + 2], -z[k + 3] - z[k + 3]
+        for t in range(WIDTH):
+            out[t] = _add_terms(out[t], (a[t], b[t], c[t], d[t]), w, False)
+
+
+@compiled
 def _values(formula: Formula, tile: Array, Z: Array, j: int, out: Array) -> None:
     """Écrit dans ``out`` le noyau entre une tuile et les quatre centres ``Z[j : j + 4]``."""
     code, degree = formula[0], formula[2]
     gamma, coef0 = out.dtype.type(formula[1]), out.dtype.type(formula[3])
     for t in range(4 * WIDTH):
         out[t] = 0.0
-    for k in range(0, Z.shape[1], 4):  # quatre centres, quatre attributs : tout tient en registres
+    d = Z.shape[1]
+    if code == SPARSE_RBF:
+        code, d = RBF, 0
+        for u in range(4):
+            _sparse_distances(tile, Z[j + u], out[u * WIDTH :])
+    for k in range(0, d, 4):  # quatre centres, quatre attributs : tout tient en registres
         z0 = Z[j, k], Z[j, k + 1], Z[j, k + 2], Z[j, k + 3]
         z1 = Z[j + 1, k], Z[j + 1, k + 1], Z[j + 1, k + 2], Z[j + 1, k + 3]
         z2 = Z[j + 2, k], Z[j + 2, k + 1], Z[j + 2, k + 2], Z[j + 2, k + 3]

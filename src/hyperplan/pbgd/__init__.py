@@ -1,6 +1,6 @@
 """Des séparateurs linéaires qui minimisent une borne PAC-Bayes, et cette borne pour les autres.
 
-Pour lire l'algorithme du chapitre 17, ouvrez ``descent``, puis ``variants``.
+Pour lire l'algorithme du chapitre 17, ouvrez ``descent.py``, puis ``variants.py``.
 """
 
 from hyperplan.pbgd.estimator import PBGD

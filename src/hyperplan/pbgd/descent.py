@@ -1,10 +1,11 @@
 """PBGD, tel que l'écrit le chapitre 17 (« Minimiser la borne ») : la borne, sa pente, la descente.
 
 Les lettres sont celles du chapitre : ψ_i = y_i φ(x_i)/‖φ(x_i)‖, G est le risque empirique de
-Gibbs, B la borne, g son gradient et d la direction de descente. L'inconnue est v = w − w_p.
+Gibbs (``eq-pbgd-formules``), B la borne, g son gradient et d la direction de descente.
+L'inconnue est v = w − w_p.
 
-Le reste peut attendre une seconde lecture : ``variants`` assemble PBGD1, PBGD2 et PBGD3,
-``features`` range v avec ou sans noyau, et ``steps`` choisit la longueur des pas.
+Le reste peut attendre une seconde lecture : ``variants.py`` assemble PBGD1, PBGD2 et PBGD3,
+``features.py`` range v avec ou sans noyau, et ``steps.py`` choisit la longueur des pas.
 
 References
 ----------
@@ -107,14 +108,19 @@ class Trajectory(NamedTuple):
     converged: bool
 
 
+def conjugate(pace: Pace, g: Array, old: Array, d: Array) -> Array:
+    """La direction du gradient conjugué, avec le β de Polak et Ribière."""
+    return -g + max(0, pace.dot(g, g - old) / pace.dot(old, old)) * d
+
+
 def descend(
     objective: Objective,
     v: Array,
-    optimizer: str = "lbfgs",
+    direction: Callable[[Pace, Array, Array, Array], Array] = conjugate,
     tol: float = 1e-3,
     max_iter: int = 5000,
 ) -> Trajectory:
-    """Descend de ``v`` vers un minimum local, par gradient conjugué (``"cg"``) ou par L-BFGS."""
+    """Descend de ``v`` vers un minimum local, jusqu'au point le plus bas de chaque droite."""
     dot, pace = objective.space.dot, Pace(objective.space)
     F, g, factor = objective.gradient(v)
     values, d = [F], -g
@@ -128,9 +134,5 @@ def descend(
         v, old = v + t * d, g
         F, g, factor = objective.gradient(v)
         values.append(F)
-        if optimizer == "cg":
-            beta = max(0, dot(g, g - old) / dot(old, old))  # Polak-Ribière
-            d = -g + beta * d
-        else:
-            d = pace.lbfgs_direction(g, t * d, g - old)
+        d = direction(pace, g, old, d)
     return Trajectory(v, values, False)

@@ -15,12 +15,14 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from hyperplan._common import Array, as_grid, check_choice, check_count, check_positive
 from hyperplan.classifiers.base import BinaryClassifier, estimator
 from hyperplan.classifiers.stumps import Stumps
-from hyperplan.kernels import Kernel, KernelSpec, has_gamma, make_kernel
+from hyperplan.kernels import WITH_GAMMA, Kernel, KernelSpec, make_kernel
 from hyperplan.pbgd import validity, variants
-from hyperplan.pbgd.descent import descend, probit_loss
+from hyperplan.pbgd.descent import conjugate, descend, probit_loss
 from hyperplan.pbgd.features import Phi, check_valid_kernel, make_space
+from hyperplan.pbgd.minima import GaussianPosterior
+from hyperplan.pbgd.steps import Pace
 
-OPTIMIZERS = ("lbfgs", "cg")
+OPTIMIZERS = {"lbfgs": Pace.lbfgs, "cg": conjugate}
 PRIOR_CS = tuple(10.0**k for k in range(7))
 SEARCH_CS = (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
@@ -150,14 +152,15 @@ class PBGD(BinaryClassifier):
         prior = rank < (size if self.variant == 2 else 0)
         seen = prior if self.variant == 2 else ~prior  # les exemples qui ont pu régler φ
         self._scaler = StandardScaler().fit(X[seen]) if self.standardize else None
-        X = self._rescale(X)
+        X = X if self._scaler is None else np.asarray(self._scaler.transform(X))
         phis, caveats = self._feature_maps(X[seen])
 
-        search = partial(descend, optimizer=self.optimizer, tol=self.tol, max_iter=self.max_iter)
+        direction = OPTIMIZERS[self.optimizer]
+        search = partial(descend, direction=direction, tol=self.tol, max_iter=self.max_iter)
         delta = self.delta / len(phis)
         folds = [rank % self.cv == k for k in range(min(self.cv, len(X)))]
 
-        def solve(phi: Phi) -> variants.GaussianPosterior:
+        def solve(phi: Phi) -> GaussianPosterior:
             build = partial(make_space, phi, n_centers=self.n_centers)
             if self.variant == 1:
                 return variants.pbgd1(build(X, y), delta, search)
@@ -177,7 +180,9 @@ class PBGD(BinaryClassifier):
     def decision_function(self, X: ArrayLike) -> Array:
         """Renvoie w·φ(x)/‖φ(x)‖ pour chaque ligne de ``X``."""
         points = self._check_points(X)
-        return self._w(self._rescale(points))
+        return self._w(
+            points if self._scaler is None else np.asarray(self._scaler.transform(points))
+        )
 
     def gibbs_risk(self, X: ArrayLike, y: ArrayLike) -> float:
         """Renvoie le risque empirique du classificateur de Gibbs sur les exemples donnés."""
@@ -210,9 +215,6 @@ class PBGD(BinaryClassifier):
         values = as_grid("C", default if self.C is None else self.C)
         return sorted(check_positive("C", C) for C in values)
 
-    def _rescale(self, X: Array) -> Array:
-        return X if self._scaler is None else np.asarray(self._scaler.transform(X))
-
     def _feature_maps(self, X: Array) -> tuple[list[Phi], list[str]]:
         """Renvoie les φ à essayer, et ce par quoi ils dépendent de ``X``."""
         caveats = [validity.STANDARDIZE_CAVEAT] if self.standardize else []
@@ -221,12 +223,12 @@ class PBGD(BinaryClassifier):
         if self.kernel == "stumps":
             caveats += [validity.RANGES_CAVEAT] if self.ranges is None else []
             return [Stumps(ranges=self.ranges).fit(X).transform], caveats
-        gammas = as_grid("gamma", self.gamma) if has_gamma(self.kernel) else [1.0]
+        gammas = as_grid("gamma", self.gamma) if self.kernel in WITH_GAMMA else [1.0]
         kernels = [make_kernel(self.kernel, g, X, self.degree, self.coef0) for g in gammas]
         check_valid_kernel(kernels[0], X)
         return [*kernels], caveats + ([validity.SCALE_CAVEAT] if "scale" in gammas else [])
 
-    def _keep(self, Q: variants.GaussianPosterior) -> None:
+    def _keep(self, Q: GaussianPosterior) -> None:
         self._w, phi = Q.w, Q.w.phi
         self.gamma_ = phi.gamma if isinstance(phi, Kernel) and phi.has_gamma else None
         self.C_, self.gibbs_risk_, self.kl_ = Q.C, Q.gibbs_risk, Q.kl

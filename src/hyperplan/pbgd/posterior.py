@@ -13,7 +13,7 @@ from hyperplan.pbgd import validity
 from hyperplan.pbgd.descent import probit_loss
 from hyperplan.pbgd.estimator import signed_labels
 from hyperplan.pbgd.features import check_valid_kernel, inverse_norms
-from hyperplan.pbgd.variants import best_norm
+from hyperplan.pbgd.minima import best_norm
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Ce qui rend sûre et rapide la descente de ``descent`` : l'arrêt, la longueur des pas, L-BFGS.
+"""Ce qui rend sûre et rapide ``descent.py`` : l'arrêt, la longueur des pas, L-BFGS.
 
 Tout s'écrit avec le produit scalaire de l'espace des w. Avec un noyau, les optimiseurs de SciPy
 mesureraient les angles entre coefficients a_i, où le problème est très mal conditionné.
@@ -71,9 +71,9 @@ class Pace:
         self.t = t
         return t
 
-    def lbfgs_direction(self, g: Array, step: Array, change: Array) -> Array:
+    def lbfgs(self, g: Array, old: Array, d: Array) -> Array:
         """Estime le pas de Newton d'après les derniers pas s et les changements de gradient z."""
-        dot, pairs = self.dot, self.pairs
+        dot, pairs, step, change = self.dot, self.pairs, self.t * d, g - old
         if (curvature := dot(step, change)) > 0 and dot(change, change) > 0:
             pairs.append((step, change, curvature))
         d, shares = -g, []

@@ -12,8 +12,10 @@ import numpy as np
 from hyperplan._common import Array
 from hyperplan.svm.gram import Gram
 from hyperplan.svm.problem import Solution
+from hyperplan.svm.qp import QuadraticProgram
 
 SMALLEST_EXPONENT = -250  # le carré de l'unité doit rester représentable
+RIDGE = 1e-13  # ajouté à la diagonale, pour que l'arrondi ne rende pas H indéfinie
 
 
 class Frame(NamedTuple):
@@ -42,3 +44,27 @@ class Frame(NamedTuple):
             primal=solution.primal / area,
             dual=solution.dual / area,
         )
+
+
+def row_basis(X: Array) -> Array:
+    """Renvoie une base orthonormée d'un espace qui contient les x_i, donc w : au plus m axes."""
+    return np.linalg.qr(X.T)[0] if X.shape[1] > len(X) else np.eye(X.shape[1])
+
+
+def balance_primal(program: QuadraticProgram) -> tuple[QuadraticProgram, float]:
+    """Divise l'objectif par un nombre, renvoyé lui aussi, qui en équilibre les deux termes."""
+    C = program.q.max() or 1.0
+    size = min(C, np.sqrt(C))
+    return program._replace(P=program.P / size, q=program.q / size), size
+
+
+def balance_dual(K: Array, C: Array, unit: float) -> tuple[Array, float]:
+    """Renvoie une matrice équivalente, de coefficients proches de 1, et l'unité des a_i.
+
+    Puisque y·a = 0, centrer les φ(x_i) ne change pas l'objectif.
+    """
+    K = K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()
+    size = min(C.max(), unit / (np.abs(K).max() or 1.0))
+    K *= size / unit
+    K[np.diag_indices(len(K))] += RIDGE
+    return K, size

@@ -6,11 +6,10 @@ from scipy import sparse
 from hyperplan._common import Array
 from hyperplan.kernels import Kernel, is_positive_semidefinite
 from hyperplan.svm.active_set import polish, snap
+from hyperplan.svm.conditioning import balance_dual
 from hyperplan.svm.gram import Gram
 from hyperplan.svm.problem import Problem, Settings, Solution
 from hyperplan.svm.qp import QuadraticProgram, solve_qp
-
-RIDGE = 1e-13  # ajouté à la diagonale, pour que l'arrondi ne rende pas H indéfinie
 
 
 def dual_program(K: Array, y: Array, C: Array, q: Array) -> QuadraticProgram:
@@ -26,7 +25,7 @@ def dual_program(K: Array, y: Array, C: Array, q: Array) -> QuadraticProgram:
 def solve_dual_qp(problem: Problem, settings: Settings) -> Solution:
     """Conditionne le programme, le confie à cvxopt, puis polit sa réponse."""
     K, y, C, target = _valid_matrix(problem.K), problem.y, problem.C, problem.target
-    balanced, size = _condition(K, C, problem.unit)
+    balanced, size = balance_dual(K, C, problem.unit)
     point = solve_qp(dual_program(balanced, y, C / size, -y * target / problem.unit), settings)
 
     stored = Problem(Gram.of(Kernel("precomputed"), K), y, C, target)
@@ -49,15 +48,3 @@ def _valid_matrix(gram: Gram) -> Array:
             "'poly' avec coef0 ≥ 0), ou solver='smo', qui se contente d'un optimum local."
         )
     return K
-
-
-def _condition(K: Array, C: Array, unit: float) -> tuple[Array, float]:
-    """Renvoie une matrice équivalente, de coefficients proches de 1, et l'unité des a_i.
-
-    Puisque y·a = 0, centrer les φ(x_i) ne change pas l'objectif.
-    """
-    K = K - K.mean(axis=0) - K.mean(axis=1)[:, None] + K.mean()
-    size = min(C.max(), unit / (np.abs(K).max() or 1.0))
-    K *= size / unit
-    K[np.diag_indices(len(K))] += RIDGE
-    return K, size

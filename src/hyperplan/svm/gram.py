@@ -119,7 +119,8 @@ class Gram:
         if not (self._is_tiled and (kernel.is_gaussian or kernel.is_polynomial)):
             return None
         points, position = self._distinct
-        points = (points - kernel.is_gaussian * points.mean(axis=0)) * np.sqrt(kernel.gamma)
+        center = np.median(points[:: 1 + len(points) // 50], axis=0)  # elle épargne les zéros
+        points = (points - kernel.is_gaussian * center) * np.sqrt(kernel.gamma)
         if len(points) <= FEW_EXAMPLES or np.abs(points).max() > 1e3:
             return None
         return Gram(replace(kernel, gamma=1.0), points.astype(np.float32), position)

@@ -1,9 +1,10 @@
 """Le programme quadratique du chapitre 9, et l'appel de cvxopt."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from hyperplan._common import Array
 from hyperplan.svm.problem import Settings
@@ -61,3 +62,33 @@ def solve_qp(
     u, multipliers = np.ravel(result["x"]), np.ravel(result["z"])
     finite = np.isfinite(u).all() and np.isfinite(multipliers).all()
     return InteriorPoint(u, multipliers, result["iterations"]) if finite else None
+
+
+def slack_free_system(diagonal: Array, Z: Array, scaling: dict[str, Any]) -> Callable[..., None]:
+    """Résout pour cvxopt son système (P + GᵀD²G) u = r, où D change à chaque itération.
+
+    Le bloc des ξ_i est diagonal. En l'éliminant, il reste d + 1 inconnues au lieu de d + 1 + m,
+    et le temps de calcul devient proportionnel à m.
+    """
+    D, (m, n) = np.array(scaling["di"]).ravel(), Z.shape
+    soft, margin, floor = len(D) > m, D[:m] ** 2, D[m:] ** 2
+    share = floor / (margin + floor) if soft else 1.0
+    try:
+        factor = linalg.cho_factor(np.diag(diagonal) + Z.T * (margin * share) @ Z)
+    except linalg.LinAlgError as error:
+        raise ArithmeticError from error  # cvxopt rend alors sa dernière itération
+
+    def solve(x: Any, _y: Any, z: Any) -> None:
+        u, t = np.asarray(x)[:, 0], np.asarray(z)[:, 0]  # cvxopt lit la réponse dans x et z
+        u[:n] -= Z.T @ (margin * t[:m])
+        if soft:
+            u[n:] = (u[n:] - margin * t[:m] - floor * t[m:]) / (margin + floor)
+            u[:n] -= Z.T @ (margin * u[n:])
+        u[:n] = linalg.cho_solve(factor, u[:n])
+        margins = Z @ u[:n]
+        if soft:
+            u[n:] -= margin / (margin + floor) * margins
+            margins = np.append(margins + u[n:], u[n:])
+        t[:] = -D * (margins + t)
+
+    return solve

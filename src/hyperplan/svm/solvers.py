@@ -12,8 +12,8 @@ from hyperplan.svm.dual_qp import solve_dual_qp
 from hyperplan.svm.primal_qp import solve_primal_qp
 from hyperplan.svm.problem import Problem, Settings, Solution
 from hyperplan.svm.separability import check_separable, check_separates
+from hyperplan.svm.shor import solve_subgradient
 from hyperplan.svm.smo import solve_smo
-from hyperplan.svm.subgradient import solve_subgradient
 
 DUAL_SOLVERS = {"smo": solve_smo, "dual_qp": solve_dual_qp}
 SOLVERS = DUAL_SOLVERS | {"primal_qp": solve_primal_qp, "subgradient": solve_subgradient}

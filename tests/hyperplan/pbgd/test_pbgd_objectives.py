@@ -13,7 +13,8 @@ from hyperplan.pbgd import features
 from hyperplan.pbgd.descent import Objective, catoni_criterion, descend, seeger_criterion
 from hyperplan.pbgd.estimator import OPTIMIZERS
 from hyperplan.pbgd.features import DualSpace, PrimalSpace, Subspace, make_space
-from hyperplan.pbgd.variants import ConvexObjective, best_norm, catoni_path, pbgd1
+from hyperplan.pbgd.minima import ConvexObjective, best_norm, catoni_path
+from hyperplan.pbgd.variants import pbgd1
 
 M = 60
 X, y = make_environment("moons").sample(M, random_state=0)
@@ -54,7 +55,7 @@ def test_seeger_criterion_is_the_bound(G, m, kl):
     assert 0 <= c < np.inf and 0 < factor < np.inf
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", OPTIMIZERS.values(), ids=OPTIMIZERS)
 def test_descent_reaches_the_minimum_found_by_scipy(optimizer):
     def bound(w):
         G = stats.norm.sf(y * (X @ w) / np.linalg.norm(X, axis=1)).mean()

@@ -294,6 +294,24 @@ def test_vectorised_functions_are_accurate_to_the_last_digits():
     assert not Kernel("rbf").expand(1e200 * x, one, one[0]).any()
 
 
+@pytest.mark.usefixtures("both_paths")
+@pytest.mark.parametrize("unit", [1, 1e8])
+def test_gaussian_kernel_on_a_wide_table_of_zeros(unit):
+    rng = np.random.default_rng(0)
+    X = np.c_[np.eye(15)[rng.integers(15, size=(300, 20))].reshape(300, -1), rng.normal(size=300)]
+    X[:, -1] += unit * (np.arange(300) % 2)  # trop loin de zéro, la formule rapide doit s'effacer
+    X[7], weights, kernel = 0, rng.normal(size=41), Kernel("rbf", 0.05)
+    expected = gram(kernel, X, X[:41]) @ weights
+    np.testing.assert_allclose(kernel.expand(X, X[:41], weights), expected, rtol=0, atol=1e-13)
+
+
+def test_a_wide_one_hot_table_is_solved():
+    rng = np.random.default_rng(0)
+    X = np.eye(15)[rng.integers(15, size=(1200, 20))].reshape(1200, -1)
+    y, kernel = np.sign(X @ rng.normal(size=300)), Kernel("rbf", 0.05)
+    check_optimal(classify(kernel, X, y, 10.0), gram(kernel, X, X), y, -np.ones(1200), 10.0, 1e-3)
+
+
 def test_expand_refuses_mismatched_shapes():
     with pytest.raises(ValueError, match="mêmes attributs"):
         Kernel().expand(np.ones((20, 3)), np.ones((2, 9)), np.ones(2))

@@ -20,12 +20,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
-from hyperplan import PBGD, SVM, AdaBoost, bounds
+from hyperplan import PBGD, SVM, SVMCV, AdaBoost, bounds
 from hyperplan._common import Array, fr
 from hyperplan.pbgd import BoundWarning, posterior_bound
 from hyperplan.pbgd.estimator import SEARCH_CS
@@ -57,10 +57,9 @@ def rival(kernel: str, X: Array, y: Array, options: Row) -> tuple[Any, float, fl
     if kernel == "stumps":
         model, n_priors = AdaBoost(ranges=options.get("ranges")).fit(X, y), 1
     else:
-        grid = {"C": list(options["C"]), "gamma": list(options["gamma"])}
         folds = KFold(options["cv"], shuffle=True, random_state=options["random_state"])
-        model = GridSearchCV(SVM(), grid, cv=folds).fit(X, y).best_estimator_
-        n_priors = len(grid["gamma"])
+        model = SVMCV(options["C"], options["gamma"], folds).fit(X, y).best_estimator_
+        n_priors = len(options["gamma"])
     free, paid = (posterior_bound(model, X, y, DELTA, n_priors=n) for n in (1, n_priors))
     return model, free.gibbs_bound, paid.gibbs_bound if paid.strict else np.nan
 

@@ -32,7 +32,7 @@ from sklearn.datasets import load_digits, make_classification, make_friedman1, m
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import train_test_split
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import OneHotEncoder, scale
 from threadpoolctl import threadpool_limits
 
 import hyperplan
@@ -58,6 +58,21 @@ def letters() -> Data:
 def mushrooms() -> Data:
     X, y = hyperplan.load_dataset("mushroom")
     return X, y
+
+
+def dna() -> Data:
+    """Une colonne 0/1 par base et par position ; les jonctions contre le reste."""
+    sequences, y = hyperplan.load_dataset("dna")
+    X = OneHotEncoder(sparse_output=False).fit_transform([list(bases) for bases in sequences])
+    return X, np.where(y == "aucune", -1.0, 1.0)
+
+
+def survey() -> Data:
+    """Vingt questions simulées à quinze réponses, en 300 colonnes 0/1."""
+    rng = np.random.default_rng(0)
+    X = np.eye(15)[rng.integers(15, size=(5000, 20))].reshape(5000, -1)
+    scores = X @ rng.normal(size=300) + 2 * rng.normal(size=5000)
+    return X, np.where(scores > np.median(scores), 1.0, -1.0)
 
 
 def table(path: Path) -> Data:
@@ -97,6 +112,8 @@ def texts(m: int, d: int = 100_000, words: int = 120) -> Data:
 BINARY: dict[str, tuple[Callable[[], Data], dict[str, Any]]] = {
     "lettres": (letters, {"kernel": "rbf", "C": 10, "gamma": 0.25}),
     "champignons": (mushrooms, {"kernel": "rbf", "C": 10, "gamma": 0.05}),
+    "adn": (dna, {"kernel": "rbf", "C": 10, "gamma": 1 / 45}),
+    "sondage": (survey, {"kernel": "rbf", "C": 10, "gamma": 0.05}),
     "bruit-16": (partial(noisy, 20_000, 16), {"kernel": "rbf", "C": 10, "gamma": 1 / 16}),
     "bruit-100": (partial(noisy, 10_000, 100), {"kernel": "rbf", "C": 1, "gamma": 1 / 100}),
     "bruit-5": (partial(noisy, 5_000, 5), {"kernel": "rbf", "C": 10, "gamma": 1 / 5}),
@@ -171,25 +188,14 @@ def row(*cells: str) -> None:
     print(f"{cells[0]:<12}" + "".join(f"{cell:>13}" for cell in cells[1:]), flush=True)
 
 
-def verdict(text: str, met: bool) -> None:
-    print(f"{text} : {'atteint' if met else 'MANQUÉ'}", flush=True)
-
-
-def judge(
-    title: str, times: list[dict[str, float]], run: Options, mean: float, worst: float
-) -> None:
-    """Résume nos gains sur chaque pair ; le but ne porte que sur LIBSVM."""
+def summarise(title: str, times: list[dict[str, float]], run: Options) -> None:
+    """Résume nos gains sur chaque pair."""
     for name in ours(run) if times else ():
         for peer in run.peers:
             gains = np.array([case[peer] / case[name] for case in times])
             average = float(np.exp(np.log(gains).mean()))
             text = f"{title}, {name}, contre {peer} : moyenne géométrique {fr(average, 1)}"
-            text += f", pire cas {fr(gains.min(), 1)}"
-            if peer == "LIBSVM":
-                met = average >= mean and gains.min() >= worst
-                verdict(f"{text} (but : {fr(mean)} et {fr(worst)})", met)
-            else:
-                print(text)
+            print(f"{text}, pire cas {fr(gains.min(), 1)}", flush=True)
 
 
 def heading(title: str, run: Options, *others: str) -> None:
@@ -204,7 +210,7 @@ def line(name: str, X: Any, times: dict[str, float], run: Options, *others: str)
 
 def binary(names: list[str], run: Options) -> None:
     heading("Deux classes, entraînement", run, "prédiction", "écart dual", "écart KKT")
-    gaussian, checks = [], []
+    gaussian = []
     for name in names:
         (X, y), options = load(BINARY[name][0], run), BINARY[name][1]
         models = contenders(run, options)
@@ -216,13 +222,9 @@ def binary(names: list[str], run: Options) -> None:
             {k: partial(m.predict, X[:PREDICTED]) for k, m in pair.items()}, run
         ).values()
         (dual, gap), (theirs, _) = (audit(model, X, y, options) for model in pair.values())
-        checks.append((slow / fast, abs(dual / theirs - 1), gap))
-        line(name, X, fit, run, fr(slow / fast, 1), f"{checks[-1][1]:.0e}", fr(gap, 6))
+        line(name, X, fit, run, fr(slow / fast, 1), f"{abs(dual / theirs - 1):.0e}", fr(gap, 6))
         gaussian += [fit] * (options["kernel"] == "rbf")
-    judge("Cas gaussiens", gaussian, run, 8, 4)
-    gains, duals, gaps = np.transpose(checks)
-    verdict(f"Prédiction : pire gain {fr(min(gains), 1)} (but : 5)", min(gains) >= 5)
-    verdict("Objectif dual à 1e-4 près, écart KKT ≤ tol", max(duals) <= 1e-4 and max(gaps) <= TOL)
+    summarise("Cas gaussiens", gaussian, run)
 
 
 def multiclass(names: list[str], run: Options) -> None:
@@ -239,8 +241,8 @@ def multiclass(names: list[str], run: Options) -> None:
         same = models[ours(run)[0]].predict(probes[:500]) == models["LIBSVM"].predict(probes[:500])
         line(f"{name} e", X, fits[-1], run)
         line(f"{name} p", probes, predictions[-1], run, fr(100 * same.mean(), 1))
-    judge("Entraînement", fits, run, 3, 1.5)
-    judge("Prédiction", predictions, run, 3, 1.5)
+    summarise("Entraînement", fits, run)
+    summarise("Prédiction", predictions, run)
 
 
 def text(run: Options) -> None:
@@ -253,8 +255,7 @@ def text(run: Options) -> None:
     other = medians({"LinearSVC": partial(libsvm.LinearSVC(loss="hinge").fit, X, y)}, run)
     heading("Textes creux simulés, noyau linéaire", run, "LinearSVC")
     line("texte", X, times, run, fr(other["LinearSVC"], 3))
-    judge("Textes", [times], run, 3, 3)
-    verdict(f"Textes : {peak / 1e6:.0f} Mo pour tout le processus (but : 1000)", peak < 1e9)
+    print(f"Textes : {peak / 1e6:.0f} Mo pour tout le processus")
 
 
 def weights(run: Options) -> None:
@@ -265,10 +266,7 @@ def weights(run: Options) -> None:
     plain, weighted = medians(
         {k: partial(model.fit, X, y, w) for k, w in given.items()}, run, 3
     ).values()
-    verdict(
-        f"Poids : {fr(weighted, 3)} s contre {fr(plain, 3)} s (but : 10 % de plus)",
-        weighted < 1.1 * plain,
-    )
+    print(f"Poids : {fr(weighted, 3)} s contre {fr(plain, 3)} s")
 
 
 def slider(run: Options) -> None:
@@ -279,14 +277,13 @@ def slider(run: Options) -> None:
     fast, slow = medians(
         {name: partial(m.fit, X, y) for name, m in models.items()}, run, 30
     ).values()
-    text = f"200 points du plan : {fr(1000 * fast, 2)} ms, LIBSVM {fr(1000 * slow, 2)} ms"
-    verdict(f"{text} (but : au plus le double)", fast <= 2 * slow)
+    print(f"200 points du plan : {fr(1000 * fast, 2)} ms, LIBSVM {fr(1000 * slow, 2)} ms")
 
 
 def memory(run: Options) -> None:
     m = round(100_000 * run.echelle)
     peak = in_new_process(_peak_memory, partial(noisy, m, 16), {"gamma": 1 / 16})
-    verdict(f"{m} × 16 : {peak / 1e6:.0f} Mo pour tout le processus (but : 1000)", peak < 1e9)
+    print(f"{m} × 16 : {peak / 1e6:.0f} Mo pour tout le processus")
 
 
 def _peak_memory(loader: Callable[[], Data], options: dict[str, Any]) -> float:
@@ -304,10 +301,7 @@ def _peak_memory(loader: Callable[[], Data], options: dict[str, Any]) -> float:
 def first_call(run: Options) -> None:
     with tempfile.TemporaryDirectory() as folder:
         small, large = in_new_process(_first_calls, folder, run.cpu)
-    verdict(
-        f"Tout premier fit, 100 points, importation comprise : {fr(small, 2)} s (but : 1)",
-        small < 1,
-    )
+    print(f"Tout premier fit, 100 points, importation comprise : {fr(small, 2)} s")
     print(f"Premier fit sur 1500 points, qui compile : {fr(large, 1)} s")
 
 

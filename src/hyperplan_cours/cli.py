@@ -8,6 +8,7 @@ seul, sans trace.
 import argparse
 import errno
 import io
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -33,24 +34,23 @@ COMMANDS = {
     "exercices": ("exercises.command", "livre", "(auteurs) contrôle les exercices d'un chapitre"),
     "devoirs": ("assignments.command", "correction", "(auteurs) tire les énoncés des corrigés"),
 }
-# Python ne livre aucune traduction d'argparse : voici la nôtre, par identifiant gettext.
-ARGPARSE_IN_FRENCH = {
+# Python ne livre aucune traduction d'argparse : nous traduisons ce qu'il s'apprête à écrire.
+HELP_IN_FRENCH = {
     "usage: ": "usage : ",
-    "positional arguments": "arguments ",
-    "options": "options ",
-    "argument %(argument_name)s: %(message)s": "%(argument_name)s : %(message)s",
-    "the following arguments are required: %s": "il manque %s",
-    "unrecognized arguments: %s": "arguments inconnus : %s",
-    "invalid choice: %(value)r (choose from %(choices)s)": (
-        "choix inconnu : %(value)r (au choix : %(choices)s)"
-    ),
-    "invalid %(type)s value: %(value)r": "valeur invalide : %(value)r",
-    "expected one argument": "une valeur est attendue",
-    "expected at least one argument": "au moins une valeur est attendue",
-    "not allowed with argument %s": "incompatible avec %s",
-    "ignored explicit argument %r": "cette option ne prend pas de valeur : %r",
+    "positional arguments:": "arguments :",
+    "options:": "options :",
 }
-vars(argparse)["_"] = lambda message: ARGPARSE_IN_FRENCH.get(message, message)
+ERRORS_IN_FRENCH = {
+    r"^argument (.+?): ": r"\1 : ",
+    r"^the following arguments are required: ": "il manque ",
+    r"^unrecognized arguments: ": "arguments inconnus : ",
+    r"invalid choice: (.*) \(choose from ": r"choix inconnu : \1 (au choix : ",
+    r"invalid \S+ value: ": "valeur invalide : ",
+    r"expected one argument$": "une valeur est attendue",
+    r"expected at least one argument$": "au moins une valeur est attendue",
+    r"not allowed with argument ": "incompatible avec ",
+    r"ignored explicit argument ": "cette option ne prend pas de valeur : ",
+}
 SYSTEM_ERRORS = {
     errno.ENOENT: "fichier ou dossier introuvable",
     errno.EACCES: "accès refusé",
@@ -72,7 +72,15 @@ class FrenchParser(argparse.ArgumentParser):
         )
         self.add_argument("-h", "--help", "--aide", action="help", help="affiche cette aide")
 
+    def format_help(self) -> str:
+        text = super().format_help()
+        for english, french in HELP_IN_FRENCH.items():
+            text = text.replace(english, french, 1)
+        return text
+
     def error(self, message: str) -> NoReturn:
+        for english, french in ERRORS_IN_FRENCH.items():
+            message = re.sub(english, french, message, count=1)
         self.exit(2, f"{self.prog} : {message} (voir {self.prog} --aide).\n")
 
 

@@ -143,11 +143,12 @@ def _sparse_distances(tile: Array, z: Array, out: Array) -> None:
     for t in range(WIDTH):
         out[t] = norms[t] + own
     for k in range(0, n, 4):
-        a, b = tile[int(z[n + k]) * WIDTH :], tile[int(z[n + k + 1]) * WIDTH :]
-        c, d = tile[int(z[n + k + 2]) * WIDTH :], tile[int(z[n + k + 3]) * WIDTH :]
+        a, b = np.uint32(z[n + k]) * WIDTH, np.uint32(z[n + k + 1]) * WIDTH
+        c, d = np.uint32(z[n + k + 2]) * WIDTH, np.uint32(z[n + k + 3]) * WIDTH
         w = -z[k] - z[k], -z[k + 1] - z[k + 1], -z[k + 2] - z[k + 2], -z[k + 3] - z[k + 3]
         for t in range(WIDTH):
-            out[t] = _add_terms(out[t], (a[t], b[t], c[t], d[t]), w, False)
+            x = tile[a + t], tile[b + t], tile[c + t], tile[d + t]
+            out[t] = _add_terms(out[t], x, w, False)
 
 
 @compiled

@@ -17,13 +17,13 @@ MAX_HALVINGS = 50  # au-delà, le pas est plus petit que l'erreur d'arrondi
 
 
 def objective(K: Array, y: Array, C: float, c: Array, b: float) -> float:
-    """J(c, b) = ½ cᵀKc + C Σ ln(1 + exp(−y_i f_i)), où f = Kc + b."""
+    """J = ½ cᵀKc + C Σ ln(1 + exp(−y_i f_i)), où f = Kc + b (``eq-probabilites-objectif``)."""
     f = K @ c + b
     return float(c @ (f - b) / 2 - C * log_expit(y * f).sum())
 
 
 def newton_step(K: Array, y: Array, C: float, c: Array, b: float) -> tuple[Array, float]:
-    """Linéarise les conditions c_i = a_i y_i et Σ c_i = 0 ; renvoie les corrections de c et b."""
+    """Linéarise ``eq-probabilites-conditions`` ; renvoie les corrections de c et b."""
     a = C * expit(-y * (K @ c + b))
     v = a * (1 - a / C)
     system = np.block([[np.eye(len(y)) + v[:, None] * K, v[:, None]], [np.ones(len(y)), 0]])

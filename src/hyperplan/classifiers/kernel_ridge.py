@@ -1,4 +1,7 @@
-"""La régression ridge à noyau (chapitre 7) : une formule fermée, qui garde tous les exemples."""
+"""La régression ridge à noyau (chapitre 7) : une formule fermée, qui garde tous les exemples.
+
+Elle minimise ``eq-noyaux-ridge``.
+"""
 
 import warnings
 from typing import Any, Self

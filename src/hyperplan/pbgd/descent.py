@@ -42,7 +42,7 @@ def p(t: Array) -> Array:
 
 
 def seeger_criterion(m: int, delta: float) -> Criterion:
-    """PBGD1 et PBGD2 minimisent la borne B = kl⁻¹(G, (KL + ln(ξ(m)/δ))/m)."""
+    """PBGD1 et PBGD2 minimisent B = kl⁻¹(G, (KL + ln(ξ(m)/δ))/m), ``eq-pbgd-borne``."""
     confidence = math.log(bounds.xi(m) / delta)
 
     def criterion(G: float, KL: float) -> tuple[float, float, float]:
@@ -81,7 +81,7 @@ class Objective:
         return self.used.dot(probit_loss(margins)) / self.m, self.used * p(margins)
 
     def gradient(self, v: Array) -> tuple[float, Array, float]:
-        """Renvoie F, ∇F = factor (v − c Σ p(w·ψ_i) ψ_i), et ce facteur."""
+        """Renvoie F, ∇F = factor (v − c Σ p(w·ψ_i) ψ_i) (``eq-pbgd-gradient``), et ce facteur."""
         G, pulls = self.gibbs(self.offset + self.space.margins(v))
         KL = max(self.space.dot(v, v), 0) / 2
         F, factor, c = self.criterion(G, KL)

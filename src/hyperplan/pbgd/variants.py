@@ -44,7 +44,7 @@ def pbgd2(
 def pbgd3(
     space: Space, folds: Sequence[Mask], Cs: Sequence[float], delta: float, descend: Descend
 ) -> GaussianPosterior:
-    """Choisit C par validation croisée, minimise C m G + KL, puis ajuste la norme de w."""
+    """Choisit C par validation croisée, minimise ``eq-pbgd-trois``, puis ajuste la norme de w."""
     errors, gibbs = np.zeros(len(Cs)), np.zeros(len(Cs))
     for held_out in folds:
         for k, end in enumerate(catoni_path(space, Cs, np.where(held_out, 0.0, 1.0), descend)):

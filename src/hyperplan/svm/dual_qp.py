@@ -1,4 +1,7 @@
-"""Le dual (chapitres 10 et 12), résolu comme un programme quadratique général."""
+"""Le dual (chapitres 10 et 12), résolu comme un programme quadratique général.
+
+La marge rigide est ``eq-dual``, et la marge souple ``eq-ressort-dual``.
+"""
 
 import numpy as np
 from scipy import sparse

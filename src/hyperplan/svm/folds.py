@@ -25,6 +25,7 @@ from hyperplan.svm.solvers import MEMORY_LIMIT
 
 NOISE = 20  # ce que l'arrondi d'une matrice en simple précision peut coûter au pire, en ``tol``
 PATIENCE = 300  # en lectures de la matrice ; au-delà, le solveur ordinaire prend la suite
+Keep = Callable[[int, Path], None]
 
 
 class Fold(NamedTuple):
@@ -41,19 +42,22 @@ def held_out_answers(
     if K.is_explicit:
         frame = Frame.of(K)
         K, Cs = frame.K, Cs * frame.scale**2
+    largest = Cs[-1] * np.max([fold.weights for fold in folds], axis=0) * K.magnitudes()
+    precise = SINGLE_EPSILON * np.linalg.norm(largest) < NOISE * tol
+    light = (precise and K.in_single_precision()) or K
     if duels.k > 2:
-        return _many_classes(duels, K, folds, Cs, tol)
+        return _many_classes(duels, K, light, folds, Cs, tol)
     y, scores = duels.y[0], {}
 
     def keep(k: int, solutions: Path) -> None:  # r = y − Kc contient déjà les scores
         scores[k] = np.array([(y - r + b)[folds[k].test] for _, r, b in solutions])
 
-    _follow_paths(K, y, [fold.weights for fold in folds], Cs, tol, keep)
+    _follow_paths(K, light, y, [fold.weights for fold in folds], Cs, tol, keep)
     return (((f > 0).astype(np.intp), f) for _, f in sorted(scores.items()))
 
 
 def _many_classes(
-    duels: Duels, K: Gram, folds: Sequence[Fold], Cs: Array, tol: float
+    duels: Duels, K: Gram, light: Gram, folds: Sequence[Fold], Cs: Array, tol: float
 ) -> Iterator[tuple[Indices, Array]]:
     count, largest = len(duels.first), max(map(len, duels.members))
     c, b = np.empty((len(folds), len(Cs), *duels.y.shape)), np.empty((len(folds), len(Cs), count))
@@ -66,15 +70,16 @@ def _many_classes(
                 c[k, n, lines, rows], b[k, n, duel] = coefficients, bias
 
         weights = [fold.weights[rows] for fold in folds]
-        _follow_paths(K[rows], duels.y[lines, rows], weights, Cs, tol, keep)
+        _follow_paths(K[rows], light[rows], duels.y[lines, rows], weights, Cs, tol, keep)
 
     _each(fight, count, together=2 * largest <= STORED_EXAMPLES and not K.kernel.is_function)
     for k, (_, test) in enumerate(folds):
         winners, scores = [], []
         for rows in gen_batches(len(test), 1 + SCORES_AT_ONCE // (len(Cs) * count + largest)):
-            points, f = K[test[rows]], np.repeat(b[k][..., None], len(test[rows]), axis=2)
+            f = np.repeat(b[k][..., None], len(test[rows]), axis=2)
             for members in duels.members:  # une classe pèse dans tous ses duels à la fois
-                block = K[members].block(points)
+                n, both = len(members), light[np.append(test[rows], members)]
+                block = both.window(slice(-n, None), slice(0, f.shape[2]))
                 f[:, duels.duel[:, members[0]]] += np.tensordot(c[k][..., members], block, 1)
             winners.append([votes(each.T, duels.k).argmax(axis=1) for each in f])
             scores.append([class_scores(each.T, duels.k) for each in f])
@@ -82,11 +87,12 @@ def _many_classes(
 
 
 def _follow_paths(
-    K: Gram, y: Array, folds: list[Array], Cs: Array, tol: float, keep: Callable[[int, Path], None]
+    K: Gram, light: Gram, y: Array, folds: list[Array], Cs: Array, tol: float, keep: Keep
 ) -> None:
-    """Confie à ``keep`` les solutions de chaque pli d'un problème à deux classes."""
-    noise = SINGLE_EPSILON * Cs[-1] * np.linalg.norm(np.max(folds, axis=0) * K.magnitudes())
-    light = (noise < NOISE * tol and K.in_single_precision()) or K
+    """Confie à ``keep`` les solutions de chaque pli d'un problème à deux classes.
+
+    ``light`` est K, en simple précision si cela suffit.
+    """
     matrix = light.padded_matrix() if HAS_NUMBA and light.bytes_to_form() < MEMORY_LIMIT else None
 
     def descend(c: Array, r: Array, low: Array, high: Array) -> float:

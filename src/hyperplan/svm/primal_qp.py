@@ -1,4 +1,8 @@
-"""Le primal (chapitres 9 et 12), résolu comme un programme quadratique général."""
+"""Le primal (chapitres 9 et 12), résolu comme un programme quadratique général.
+
+La marge rigide est ``eq-primal``, que ``eq-primal-cvxopt`` met en matrices ; la marge souple est
+``eq-ressort-primal``.
+"""
 
 from functools import partial
 

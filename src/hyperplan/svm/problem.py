@@ -39,7 +39,7 @@ class Problem:
     """Maximiser t·c − ½ cᵀKc, où c_i = y_i a_i, sous les contraintes Σ c_i = 0 et 0 ≤ a_i ≤ C_i.
 
     La cible t_i est le score qui met l'exemple i sur sa marge : y_i, sauf en régression. Chaque
-    exemple a son prix C_i : c'est tout ce que changent les poids.
+    exemple a son prix C_i : c'est tout ce que changent les poids. Voyez ``eq-smo-dual``.
     """
 
     K: Gram

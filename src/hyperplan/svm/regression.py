@@ -1,4 +1,7 @@
-"""La régression (chapitre 14) : une SVM où chaque point figure une fois dans chaque classe."""
+"""La régression (chapitre 14) : une SVM où chaque point figure une fois dans chaque classe.
+
+Le primal est ``eq-regression-primal``, et le dual ``eq-regression-dual``.
+"""
 
 import numpy as np
 

@@ -31,7 +31,7 @@ def solve_shared(duels: Any, K: Gram, C: Array, settings: Settings, result: Any)
     large = duels.k > FEW_CLASSES or (duels.k > 2 and len(C) > FEW_EXAMPLES)
     if not (HAS_NUMBA and large and settings.solver == "smo" and np.isfinite(C).all()):
         return
-    if K.is_explicit:  # comme dans conditioning.py
+    if K.is_explicit:  # comme dans ``conditioning.py``
         center = K.points.mean(axis=0)
         K = replace(K, X=K.X - center)
     r = np.full(duels.y.shape, np.nan)

@@ -1,6 +1,6 @@
 """La descente de sous-gradient sur la perte charnière (chapitre 13), pour le noyau linéaire.
 
-L'objectif est ``eq-charniere``. Le solveur de la bibliothèque prend ses pas dans ``shor.py``.
+L'objectif est ``eq-charniere-objectif``. Notre solveur prend ses pas dans ``shor.py``.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ def objective(v: Array, Z: Array, lam: float, p: Array) -> float:
 
 
 def subgradient(v: Array, Z: Array, lam: float, p: Array) -> Array:
-    """Un sous-gradient de J : seuls comptent les exemples en deçà de leur marge."""
+    """Seuls comptent les exemples en deçà de leur marge (``eq-charniere-sous-gradient``)."""
     return 2 * lam * np.append(v[:-1], 0) - (p * (Z @ v < 1)) @ Z
 
 

@@ -10,7 +10,7 @@ from hyperplan._common import Array, Indices, check_positive
 
 
 def prices(C: float, weights: Array) -> Array:
-    """Renvoie les C_i ; un poids nul écarte l'exemple, même de la marge rigide."""
+    """Les C_i de ``eq-classes-primal`` ; un poids nul écarte l'exemple, même si C est infini."""
     with np.errstate(over="ignore"):
         result = np.where(weights > 0, C, 0) * weights
     if np.isfinite(C) and not np.isfinite(result).all():

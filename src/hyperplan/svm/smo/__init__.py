@@ -1,7 +1,7 @@
 """SMO : le dual d'une SVM, résolu deux multiplicateurs à la fois (chapitre 15).
 
-``pairs`` est l'algorithme du chapitre. L'entourent ``descent`` (ensembles de travail et
-rétrécissement), ``newton`` (quand les paires piétinent) et ``solve`` (le choix de la précision).
+``pairs.py`` est l'algorithme du chapitre. L'entourent ``descent.py``, ``newton.py``, ``solve.py``
+et ``path.py``.
 """
 
 from hyperplan.svm.smo.solve import solve_smo

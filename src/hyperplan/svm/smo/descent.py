@@ -8,7 +8,6 @@ import numpy as np
 from hyperplan._common import Array, Indices, Mask
 from hyperplan._fast.choice import fastest
 from hyperplan.svm.gram import Gram
-from hyperplan.svm.smo.newton import newton_steps
 from hyperplan.svm.smo.pairs import steps
 
 EPSILON = float(np.finfo(float).eps)
@@ -23,7 +22,7 @@ NEWTON_WORK = 10**9  # plafond des opérations d'un passage de Newton : une seco
 
 @dataclass
 class State:
-    """Où en est SMO, dans les lettres de ``pairs``."""
+    """Où en est SMO, dans les lettres de ``pairs.py``."""
 
     K: Gram
     c: Array
@@ -124,6 +123,8 @@ class Descent:
                 return
 
     def _newton(self, K: Array, state: State, free: Indices) -> int:
+        from hyperplan.svm.smo.newton import newton_steps  # charge numba
+
         part = state[free]
         budget = min(self.max_iter - self.n_iter, NEWTON_WORK // len(free) ** 2)
         block, r = K[np.ix_(free, free)], part.r - part.r[0]

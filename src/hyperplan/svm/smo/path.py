@@ -12,13 +12,13 @@ Path = Iterator[tuple[Array, Array, float]]  # c, r et b, pour chaque C
 
 def path(y: Array, weights: Array, Cs: Sequence[float], descend: Descend) -> Path:
     """Parcourt des C croissants. Un exemple de poids nul garde c_i = 0, mais r_i reste à jour."""
-    c, r, previous = np.zeros(len(y)), y.copy(), 0.0
+    c, r, previous, ceiling = np.zeros(len(y)), y.copy(), 0.0, np.zeros(len(y))
     for C in Cs:
-        low, high = np.minimum(0, C * weights * y), np.maximum(0, C * weights * y)
-        support, bounded = c != 0, np.abs(c) == previous * weights
-        if 2 * (support & bounded).sum() > support.sum():  # sinon, mieux vaut garder c
-            ratio = C / previous  # ``eq-smo-chaud``
-            c = np.where(support & bounded, low + high, np.clip(ratio * c, low, high))
-            r = y - ratio * (y - r)
+        saturated, ceiling = (c == ceiling) & (c != 0), C * weights * y
+        low, high = np.minimum(0, ceiling), np.maximum(0, ceiling)
+        if 2 * np.count_nonzero(saturated) > np.count_nonzero(c):  # sinon, on garde c
+            rho = C / previous  # ``eq-smo-chaud``
+            c = np.where(saturated, ceiling, np.minimum(np.maximum(rho * c, low), high))
+            r = y - rho * (y - r)
         b, previous = descend(c, r, low, high), C
         yield c, r, b

@@ -235,6 +235,20 @@ def test_the_reference_links_to_the_line_that_defines_each_name(site):
         assert re.match(rf"(\s*@.*\n)*\s*(def|class) {name}\b", code), name
 
 
+def test_source_pages_lead_to_one_another_and_back_to_the_book(site):
+    targets = set()
+    for page in (site / "source").rglob("*.html"):
+        for url in re.findall(r'<a href="([^"]+)"', read(page)):
+            address, _, anchor = url.partition("#")
+            targets.add(((page.parent / address).resolve(), anchor))
+    texts = {path: read(path) for path, _ in targets}
+    assert [(path, at) for path, at in targets if at and f'id="{at}"' not in texts[path]] == []
+    assert (site / "chapters/15-smo.html", "equation-eq-smo-pas") in targets
+    assert re.search(
+        r'href="pairs.html#ligne-\d+">.*?steps<', read(site / "source/svm/smo/solve.html")
+    )
+
+
 def test_a_chapter_can_be_used_on_a_phone(site, visit):
     page = visit(site / "chapters/05-borne-test.html", viewport=PHONE, reduced_motion="reduce")
     choice = page.locator(".quiz details.right").first

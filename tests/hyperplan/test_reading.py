@@ -16,7 +16,8 @@ X, entered = np.random.default_rng(0).normal(size=(40, 2)), set()
 sys.setprofile(lambda frame, *_: entered.add((frame.f_globals["__name__"], frame.f_code)))
 SVM().fit(X, X[:, 0] > 0)
 sys.setprofile(None)
-print(*(code.co_qualname for module, code in entered if module.startswith("hyperplan.")))
+written = {(name, code) for name, code in entered if code.co_filename.endswith(".py")}
+print(*(code.co_qualname for name, code in written if name.startswith("hyperplan.")))
 """
 
 

@@ -8,7 +8,7 @@ from hyperplan._common import check_count, check_positive
 from hyperplan_cours.assignments.master import Master
 from hyperplan_cours.marking.execution import Limits
 from hyperplan_cours.marking.gradebook import changes, migration, sheets
-from hyperplan_cours.marking.gradebook.kept import ADJUSTMENTS, TEAMS, teams_of
+from hyperplan_cours.marking.gradebook.kept import ADJUSTMENTS, TEAMS, read_teams
 from hyperplan_cours.marking.gradebook.record import Record, open_record
 from hyperplan_cours.marking.gradebook.register import Register
 from hyperplan_cours.marking.gradebook.results import Runner
@@ -107,10 +107,10 @@ def _receive(args: argparse.Namespace, record: Record, shelf: Shelf, journal: Jo
         if args.memoire is not None:
             assignment.megabytes = check_positive("--memoire", args.memoire)
         assignment.column = args.colonne or assignment.column
-        if args.liste:
-            inbox.add_list(record, assignment, args.liste, journal)
         if delivery:
             inbox.add_copies(record, delivery, master, journal)
+        if args.liste:
+            inbox.add_list(record, assignment, args.liste, journal)
     return [master.name for master in masters]
 
 
@@ -119,10 +119,10 @@ def _gather(
 ) -> list[Classroom]:
     """Tire du registre la classe de chaque devoir."""
     facts, roster, rooms = record.facts, Roster(record.facts.people), []
-    teams = TEAMS.read(record.folder, facts.teams, journal)
+    teams = read_teams(record.folder, facts, args.devoir, journal)
     for assignment in facts.assignments:
         deposits = [deposit for deposit in facts.deposits if deposit.assignment == assignment.name]
-        book, own = inbox.class_list(record, assignment), teams_of(teams, assignment.name)
+        book, own = inbox.class_list(record, assignment), teams[assignment.name]
         rooms.append(Classroom(assignment, deposits, book, own, roster, journal))
     for room in rooms:
         room.call_roll()

@@ -24,7 +24,10 @@ def test_a_term_from_the_archives_to_the_gradebook(tmp_path, visit, firefox, fir
         """Tous les points à l'expérience ; le premier critère à la réponse rédigée."""
         while len(set(page.inner_text("#count").split(" / "))) > 1:
             page.keyboard.press("Enter")
-            page.keyboard.press("1" if page.is_visible("#context") else "t")
+            if page.is_visible("#confirm"):
+                page.click("#confirm")
+            else:
+                page.keyboard.press("1" if page.is_visible("#context") else "t")
 
     def hand_back(marie, noe):
         with marie.expect_download() as download:

@@ -18,6 +18,7 @@ class Assignment:
     list_modified: float = 0  # la date du fichier de la dernière
     list_received: str = ""
     column: str = ""
+    teams: list[list[str]] | None = None  # les lignes sans devoir de equipes.csv, à son époque
 
 
 @dataclass(eq=False)

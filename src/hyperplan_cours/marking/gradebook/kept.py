@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hyperplan_cours.marking import storage
+from hyperplan_cours.marking.gradebook.facts import Facts
 from hyperplan_cours.marking.journal import Journal, some
 from hyperplan_cours.marking.spreadsheet import (
     find_sheets,
@@ -15,6 +16,7 @@ from hyperplan_cours.marking.spreadsheet import (
 )
 
 Lines = list[tuple[str, dict[str, str]]]  # où est chaque ligne, et ses cases
+Teams = dict[str, list[str]]  # les membres de chacune
 
 
 @dataclass
@@ -59,12 +61,25 @@ ADJUSTMENTS = Kept(
 )
 
 
-def teams_of(lines: Lines, assignment: str) -> dict[str, list[str]]:
-    teams: dict[str, list[str]] = {}
-    for where, row in lines:
-        if not (row["team"] and row["student"]):
+def read_teams(folder: Path, facts: Facts, named: str | None, journal: Journal) -> dict[str, Teams]:
+    """Les équipes de chaque devoir. En former pour le suivant ne change pas les précédents."""
+    before = [row[:2] for row in facts.teams if not row[2]]
+    for where, cells in TEAMS.read(folder, facts.teams, journal):
+        if not (cells["team"] and cells["student"]):
             raise ValueError(f"{where} : il faut une équipe et un étudiant.")
-        if fold(row["assignment"]) in ("", fold(assignment)):
-            team = next((t for t in teams if fold(t) == fold(row["team"])), row["team"])
-            teams.setdefault(team, []).append(row["student"])
-    return teams
+    general, found = [row[:2] for row in facts.teams if not row[2]], {}
+    starts = {deposit.assignment: deposit.received for deposit in reversed(facts.deposits)}
+    for assignment in facts.assignments:
+        name = assignment.name
+        is_latest = starts.get(name, "") == max(starts.values(), default="")
+        if assignment.teams is None or is_latest or name == named:
+            assignment.teams = general
+        elif before != general:
+            journal.notice(f"{name} garde ses équipes ; pour les changer, ajoutez --devoir {name}.")
+        teams: Teams = {}
+        own = [row[:2] for row in facts.teams if fold(row[2]) == fold(name)]
+        for team, student in assignment.teams + own:
+            team = next((other for other in teams if fold(other) == fold(team)), team)
+            teams.setdefault(team, []).append(student)
+        found[name] = teams
+    return found

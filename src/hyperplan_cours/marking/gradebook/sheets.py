@@ -136,9 +136,10 @@ class Merge:
         for party, report in self.work:
             standings = [self.register.standing(mark.key) for mark in report.marks]
             keep_seen(self.record, report, party, [bool(s.noted) for s in standings])
-            if report.copy.has(Status.WITHDRAWN) or report.copy.has(Status.FAILURE):
-                continue
+            is_unseen = report.copy.has(Status.WITHDRAWN) or report.copy.has(Status.FAILURE)
             for mark, standing in zip(report.marks, standings, strict=True):
+                if is_unseen and mark.fingerprint not in {e.fingerprint for e in standing.entries}:
+                    continue  # cette note attend sa copie : il n'y a rien à relire
                 migration.bind(standing.entries, mark)
                 if problem := _apply(mark, report, standing):
                     self.journal.problem(f"{self.register.where(mark.key)} : {problem}.")

@@ -7,6 +7,7 @@ from hyperplan_cours.marking.gradebook.facts import Assignment, Deposit
 from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.intake.deposits import Delivery, Parcel
 from hyperplan_cours.marking.intake.files import File
+from hyperplan_cours.marking.intake.roster import words
 from hyperplan_cours.marking.journal import Journal, some
 from hyperplan_cours.marking.platforms import open_gradebook, read_class_list
 from hyperplan_cours.marking.platforms.base import Gradebook
@@ -21,13 +22,35 @@ def class_list(record: Record, assignment: Assignment) -> Gradebook | None:
     return open_gradebook(sheet, assignment.name, assignment.column)
 
 
+def _complete(record: Record, assignment: Assignment, sheet: Sheet) -> list[str]:
+    """Reprend de la liste précédente ceux qui ont remis, si celle-ci les omet ; les nomme."""
+    old, new = (
+        class_list(record, assignment),
+        open_gradebook(sheet, assignment.name, assignment.column),
+    )
+    listed = {student.number or str(student.ids) for student in new.students}
+    omitted = [s for s in old.students if (s.number or str(s.ids)) not in listed] if old else []
+    if not old or len(omitted) == len(old.students):  # sans personne en commun, c'est une autre
+        return []
+    own = [deposit for deposit in record.facts.deposits if deposit.assignment == assignment.name]
+    senders = {mark for deposit in own for mark in (deposit.number, words(deposit.name)) if mark}
+    omitted = [s for s in omitted if s.handed or senders & {s.number, words(s.name)}]
+    for student in omitted:
+        cells = dict(zip(old.sheet.titles, old.sheet.rows[student.line or 0], strict=True))
+        sheet.rows[max(sheet.rows) + 1] = [cells.get(title, "") for title in sheet.titles]
+    return [student.name for student in omitted]
+
+
 def add_list(record: Record, assignment: Assignment, path: Path, journal: Journal) -> None:
-    key, modified = record.keep(read_class_list(path).to_bytes()), path.stat().st_mtime
-    if [key] == assignment.lists[-1:]:
+    sheet, modified = read_class_list(path), path.stat().st_mtime
+    omitted = _complete(record, assignment, sheet)
+    if [key := record.keep(sheet.to_bytes())] == assignment.lists[-1:]:
         return
     if key in assignment.lists and modified < assignment.list_modified:
         journal.notice(f"« {path} » a déjà été remplacée par une liste plus récente, qui reste.")
         return
+    if omitted:
+        journal.notice(f"« {path} » omet {some(omitted)} : leur ligne précédente est gardée.")
     assignment.lists.append(key)
     assignment.list_modified, assignment.list_received = modified, record.now
 

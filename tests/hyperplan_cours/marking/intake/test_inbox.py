@@ -64,6 +64,42 @@ def test_an_old_list_does_not_undo_an_extension(term, tp1, capsys):
     assert "une liste plus récente" in capsys.readouterr().err
 
 
+def test_a_list_cut_down_to_the_late_student_keeps_the_others(term, tp1, capsys):
+    adjust(term, "tp1;;;;9 octobre 2025;10")
+    tp1.cells["Ana Roy"]["Statut"] = f"Remis - Prolongation accordée jusqu’au : {LATE}"
+    assert tp1.mark() == 0
+    tp1.hand_in("Léa Ito")
+    path = tp1.worksheet()
+    lines = path.read_text("utf-8").splitlines()
+    path.write_text(f"{lines[0]}\n{lines[3]}", "utf-8")
+    assert noter(term, tp1.archive("Léa Ito"), "--liste", path) == 0
+    assert "omet Ana Roy ; Bob Gay" in capsys.readouterr().err
+    tp1.upload_grades()
+    assert tp1.grades == {"Ana Roy": "18,00", "Bob Gay": "6,00"}
+
+
+def test_an_old_list_does_not_undo_what_a_late_copy_brought(term, tp1):
+    adjust(term, "tp1;;;;10 octobre 2025;10")
+    archive, old = tp1.archive(), tp1.worksheet()
+    tp1.hand_in("Léa Ito", LATE)
+    assert tp1.mark("Léa Ito") == 0
+    give(term, "Léa Ito", q2="3", q3="3")
+    assert (noter(term, archive, "--liste", old), results_of(term)["Léa Ito"]) == (0, "7")
+
+
+def test_teams_formed_for_the_next_assignment_leave_the_last_alone(term, tp1, tp2, capsys):
+    (term / "notes" / "equipes.csv").write_text("équipe;étudiant\nA;Ana Roy\nA;Bob Gay", "utf-8")
+    assert (tp2.mark(), noter(term), results_of(term)) == (0, 0, FINISHED)
+    assert results_of(term, "tp2")["Bob Gay"] == "à corriger"
+    assert capsys.readouterr().err.count("tp1 garde ses équipes") == 1
+
+
+def test_a_withdrawn_copy_can_be_given_zero_by_hand(term, tp1):
+    assert noter(term, "--retirer", "Bob Gay") == 0
+    give(term, "Bob Gay", q1="0", q2="0", q3="0")
+    assert (noter(term), results_of(term)["Bob Gay"]) == (0, "0")
+
+
 def test_a_copy_is_removed_on_purpose_and_can_come_back(term, tp1, capsys):
     assert noter(term, "--retirer", "bob@exemple.invalid") == 0
     assert "Bob Gay : 4 / 10 → copie absente ; copie retirée." in capsys.readouterr().out

@@ -87,5 +87,5 @@ def test_a_copied_written_answer_is_shown_side_by_side_as_text(masters):
         copy_of("B", masters[0], lambda q: text(q).upper()),
     ]
     page, count = similarity.report(masters[0], copies)
-    assert count == 3 and b"<mark>" in page
-    assert b"<script" not in page and b"<b>A" not in page
+    assert count == 3 and "<mark>" in page
+    assert "<script" not in page and "<b>A" not in page

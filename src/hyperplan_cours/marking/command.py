@@ -20,6 +20,7 @@ from hyperplan_cours.marking.intake.files import display_name
 from hyperplan_cours.marking.intake.masters import Shelf
 from hyperplan_cours.marking.intake.roster import Roster
 from hyperplan_cours.marking.journal import Journal
+from hyperplan_cours.marking.reports import outputs
 from hyperplan_cours.marking.reports.publication import Marked, Publication
 
 
@@ -148,7 +149,7 @@ def _execute(
     runner = Runner(record, limits, args.processus, not args.sans_confinement)
     own = [party.copy for party in room.parties]
     reports = dict(zip(room.parties, runner.reports(own), strict=True))
-    return Marked(room, master, reports, runner.expected(master, own), {})
+    return Marked(room, master, reports, runner, {})
 
 
 def _mark(args: argparse.Namespace, record: Record, journal: Journal) -> None:
@@ -194,7 +195,7 @@ def _mark(args: argparse.Namespace, record: Record, journal: Journal) -> None:
     publication = Publication(record, register, journal)
     files = dict(publication.files(rooms, marked, held))
     record.save()  # une note est dite exportée avant de pouvoir l'être
-    publication.write(files)
+    outputs.write(record, files, journal)
     migration.tidy(folder)
     print(f"\nNotes : {folder / 'notes.csv'} et bilan.csv. Retours : {folder / 'retours'}")
     for name in sorted({*aimed, *(change[1] for change in facts.changes[facts.announced :])}):
@@ -203,7 +204,6 @@ def _mark(args: argparse.Namespace, record: Record, journal: Journal) -> None:
             print(f"À déposer sur la plateforme : {', puis '.join(uploads)}")
     changes.announce(facts)
     facts.shown = {key: mark.fingerprint for key, (_, mark) in merge.live.items()}
-    record.forget_unused()
     record.save()
 
 

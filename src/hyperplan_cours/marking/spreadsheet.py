@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from dateutil import parser
@@ -71,6 +72,7 @@ class _Calendar(parser.parserinfo):
     ]
 
 
+@lru_cache(maxsize=4096)
 def to_time(cell: str) -> datetime | None:
     """Lit une date, si elle est complète et sans équivoque ; sans heure, c'est la fin du jour.
 

@@ -12,14 +12,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
-from marking_helpers import feedback_of, table, without_running
+from marking_helpers import feedback_of, without_running
 from term_helpers import Moodle, adjust, give, in_process, mend, noter, results_of, term_course
 
 from hyperplan_cours.marking import storage
 from hyperplan_cours.marking.gradebook.record import Record
 
 STUDENTS, NAMES = ["Ana Roy", "Bob Gay", "Léa Ito"], ["tp1", "tp2"]
-OUTPUTS = ["notes.csv", "bilan.csv", "saisie.csv", "ajustements.csv", "retours", "plateforme"]
+DERIVED = ["*.html", "notes.csv", "bilan.csv", "chang*", "retours/*", "plateforme/*", "**/*.ipynb"]
 COPY = st.fixed_dictionaries(
     {
         "factor": st.sampled_from([2, 3]),
@@ -167,13 +167,19 @@ class Term(RuleBasedStateMachine):
     def give_an_old_archive_again(self, rank, stop):
         self.run(self.commands[rank % len(self.commands)], stop=stop)
 
-    @rule(names=st.sets(st.sampled_from(OUTPUTS), min_size=1), stop=STOP)
+    @rule(names=st.sets(st.sampled_from(["saisie.csv", "ajustements.csv"])), stop=STOP)
     def delete_outputs(self, names, stop):
-        history = table(self.root / "notes" / "changements.csv")
-        for path in (self.root / "notes" / name for name in (*names, "changements.csv")):
-            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        """Ce qui a été tenu à jour pas à pas est ce que l'on obtient en refaisant tout."""
+        notes = self.root / "notes"
+
+        def derived():
+            return {path: path.read_bytes() for pattern in DERIVED for path in notes.glob(pattern)}
+
+        before = derived()
+        for path in [*before, *(notes / name for name in names)]:
+            path.unlink()
         self.run(stop=stop)
-        assert table(self.root / "notes" / "changements.csv") == history
+        assert derived() == before
 
 
 TestTerm = pytest.mark.slow(Term.TestCase)

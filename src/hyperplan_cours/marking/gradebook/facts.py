@@ -127,7 +127,7 @@ class Facts:
     accounts: list[Account] = field(default_factory=list)
     changes: list[list[str]] = field(default_factory=list)  # les lignes de changements.csv
     announced: int = 0  # combien d'entre elles ont été affichées
-    outputs: dict[str, str] = field(default_factory=dict)  # les fichiers écrits, et leur condensé
+    outputs: dict[str, list[str]] = field(default_factory=dict)  # voir reports.outputs
 
     def assignment(self, name: str) -> Assignment:
         if name not in (known.name for known in self.assignments):

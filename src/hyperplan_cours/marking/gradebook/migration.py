@@ -57,7 +57,7 @@ def _sections(record: Record) -> dict[str, list[str]]:
     for path in sorted(record.folder.glob("retours/*.html")):
         page = path.read_text("utf-8", errors="replace").partition("</main>")[0]
         if title := re.search(r"retour sur vos devoirs</p>\s*<h1>(.*?)</h1>", page, re.DOTALL):
-            record.facts.outputs[f"retours/{path.name}"] = ""
+            record.facts.outputs[f"retours/{path.name}"] = ["", ""]
             start = r'(?=<h2>[^<]*</h2>\s*<p(?: class="(?:total|box)|>Copie de l))'
             pages[unescape(title[1])] = re.split(start, page)[1:]
     return pages
@@ -100,10 +100,10 @@ def migrate(record: Record, journal: Journal) -> None:
     summaries = [folder / ".reprise" / "notes", folder / "notes.csv", *_latest(folder, "notes")]
     if summary := next(filter(Path.exists, summaries), None):
         _inherit(record, summary)
-        record.facts.outputs["notes.csv"] = storage.checksum(summary.read_bytes())
+        record.facts.outputs["notes.csv"] = ["", storage.checksum(summary.read_bytes())]
     for path in folder.glob("plateforme/*.*"):  # Canvas reprendrait leurs vieilles cases
         storage.back_up(path, folder)
-        record.facts.outputs[f"plateforme/{path.name}"] = storage.checksum(path.read_bytes())
+        record.facts.outputs[f"plateforme/{path.name}"] = ["", ""]
 
 
 def tidy(folder: Path) -> None:

@@ -74,11 +74,11 @@ class Record:
         self.used.add(key)
         return json.loads(self._read("results", key) or "null")
 
-    def add_result(self, key: str, result: Any) -> None:
+    def add_result(self, key: str, result: Any) -> Any:
         """Un résultat est acquis aussitôt : une correction interrompue ne le refera pas."""
-        self.used.add(key)
         self._write("results", key, json.dumps(result).encode())
         self._commit()
+        return self.result(key)
 
     def recall(self, key: str, compute: Callable[[], Any]) -> Any:
         """Le résultat d'un long calcul, que ``key`` détermine entièrement."""
@@ -86,9 +86,11 @@ class Record:
             self._write("results", key, json.dumps(result := compute()).encode())
         return result
 
-    def forget_unused(self) -> None:
-        keys = {key for (key,) in self.base.execute("SELECT key FROM results")}
-        self.base.executemany("DELETE FROM results WHERE key = ?", zip(keys - self.used))
+    def forget_unused(self, assignment: str) -> None:
+        """Ôte les résultats de ce devoir, dont le nom ouvre leur clé, qui n'ont pas servi."""
+        keys = {key for (key,) in self.base.execute("SELECT key FROM results")} - self.used
+        stale = [[key] for key in keys if key.startswith(f"{assignment}/")]
+        self.base.executemany("DELETE FROM results WHERE key = ?", stale)
 
     def save(self) -> None:
         rows = [(key, json.dumps(value, default=vars)) for key, value in vars(self.facts).items()]

@@ -21,14 +21,14 @@ class Runner:
 
     def _run(self, copies: list[Copy], checks: bool) -> list[tuple[str, dict | Exception]]:
         """La clé et le résultat de chaque copie ; deux copies identiques ne passent qu'une fois."""
-        keys = [fingerprint(copy, self.limits) + "-attendu" * (not checks) for copy in copies]
+        kind = "copie" if checks else "attendu"
+        keys = [f"{copy.master.name}/{kind}/{fingerprint(copy, self.limits)}" for copy in copies]
         results = {key: self.record.result(key) for key in keys}
         waiting = {key: copy for key, copy in zip(keys, copies, strict=True) if not results[key]}
         order, options = list(waiting), (self.limits, self.jobs, self.is_confined, checks)
         for index, result in run_copies([*waiting.values()], *options) if waiting else ():
-            results[order[index]] = result
-            if not isinstance(result, Exception):
-                self.record.add_result(order[index], result)
+            key, is_failure = order[index], isinstance(result, Exception)
+            results[key] = result if is_failure else self.record.add_result(key, result)
         return [(key, results[key]) for key in keys]
 
     def reports(self, copies: list[Copy]) -> list[Report]:
@@ -50,13 +50,12 @@ class Runner:
             return {}
         versions = dict.fromkeys(copy.personal for copy in copies if copy.is_filled)
         solved = [align("", master, master.solved(version)) for version in versions]
-        return {
-            version: list(zip(copy.steps, result["outputs"], strict=True))
-            for version, copy, (_, result) in zip(
-                versions, solved, self._run(solved, False), strict=True
-            )
-            if not isinstance(result, Exception)
-        }
+        found = {}
+        for version, copy, (_, run) in zip(versions, solved, self._run(solved, False), strict=True):
+            if isinstance(run, Exception):
+                raise ValueError(f"{master.name} : {Status.FAILURE} ({run}). Relancez la commande.")
+            found[version] = list(zip(copy.steps, run["outputs"], strict=True))
+        return found
 
 
 def comments_on(master: Master, index: int) -> bool:

@@ -58,11 +58,11 @@ def grade_sheet(room: Classroom, accounts: list[Account], journal: Journal) -> b
 
 
 def feedback_archive(pages: dict[str, bytes]) -> bytes:
-    """Une archive sans date, qui ne change donc qu'avec son contenu ; rien sans page."""
+    """Une archive sans date, qui ne change donc qu'avec son contenu."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, page in pages.items():
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, page, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return buffer.getvalue() if pages else b""
+    return buffer.getvalue()

@@ -9,12 +9,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from hyperplan._common import fr
+from hyperplan_cours.assignments.master import Master
 from hyperplan_cours.marking.gradebook.marks import Report, digest
 from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.gradebook.totals import signed
 from hyperplan_cours.marking.reports import rendering
 from hyperplan_cours.marking.status import Status
 
+SOURCES = ("assignments/*.py", "marking/**/*.py", "marking/reports/templates/*.*")
 PACKAGES = ("copydetect", "latex2mathml", "markdown-it-py", "mdit-py-plugins", "nh3", "pygments")
 FOLDER = Path(__file__).parent / "templates"
 TEMPLATES = Environment(
@@ -39,17 +41,24 @@ ADVICE = {
 
 @cache
 def _tools() -> str:
-    paths = sorted([*FOLDER.parent.glob("*.py"), *FOLDER.glob("*.html")])
-    return digest([path.read_text("utf-8") for path in paths], [*map(version, PACKAGES)])
+    sources = [FOLDER.parents[2].glob(pattern) for pattern in SOURCES]
+    texts = [path.read_text("utf-8") for paths in sources for path in sorted(paths)]
+    return digest(texts, [*map(version, PACKAGES)])
 
 
-def recall(record: Record, inputs: list, compute: Callable[[], Any]) -> Any:
-    """Un morceau de page ; le registre le garde jusqu'à ce que changent données ou outils."""
-    return record.recall(digest(_tools(), inputs), compute)
+def stamp(*inputs: Any) -> str:
+    """Ce qui est fait de ces seules données reste bon tant que cette empreinte ne change pas."""
+    return digest(_tools(), repr(inputs))[:32]
+
+
+def recall(record: Record, master: Master, inputs: list, compute: Callable[[], Any]) -> Any:
+    return record.recall(f"{master.name}/page/{stamp(inputs)}", compute)
 
 
 def typeset(record: Record, report: Report) -> None:
     """Met en forme chaque cellule qui ne vient pas du corrigé."""
+    if any(mark.html for mark in report.marks):
+        return
     cells = [
         (step.is_code, step.source, step.attachments) if step.role in ("answer", "added") else None
         for step in report.copy.steps
@@ -58,7 +67,10 @@ def typeset(record: Record, report: Report) -> None:
     def html(is_code: bool, source: str, attachments: Any) -> str:
         return rendering.code(source) if is_code else rendering.prose(source, attachments)
 
-    pieces = iter(recall(record, cells, lambda: [html(*cell) if cell else "" for cell in cells]))
+    def compute() -> list[str]:
+        return [html(*cell) if cell else "" for cell in cells]
+
+    pieces = iter(recall(record, report.copy.master, cells, compute))
     for mark in report.marks:
         mark.html = [next(pieces) for _ in mark.work]
 

@@ -13,7 +13,7 @@ from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.gradebook.register import Register
 from hyperplan_cours.marking.gradebook.results import comments_on
 from hyperplan_cours.marking.intake.classroom import Party
-from hyperplan_cours.marking.reports import FOLDER, TEMPLATES, recall, render
+from hyperplan_cours.marking.reports import FOLDER, TEMPLATES, recall, render, typeset
 from hyperplan_cours.marking.reports.rendering import code, inline, prose
 from hyperplan_cours.marking.status import Status
 from hyperplan_cours.personal import Personal
@@ -82,9 +82,12 @@ def marking_page(
     for party, report in reports.items():
         if not report.has_deposit:
             continue
+        typeset(record, report)
         personal = report.copy.personal
         work = expected.get(personal, [])
-        models = recall(record, [source, repr(personal)], partial(_models, master, personal))
+        models = recall(
+            record, master, [source, repr(personal)], partial(_models, master, personal)
+        )
         notes = [
             (s, where) for s, where in report.notes if s not in (Status.CHANGED, Status.DISPUTED)
         ]

@@ -1,32 +1,33 @@
-"""Refait, d'après le registre, tout ce que montre le dossier des notes."""
+"""Tout ce que montre le dossier des notes, et de quels faits chaque fichier dépend."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from hyperplan._common import fr
 from hyperplan_cours.assignments.master import Master
-from hyperplan_cours.marking import storage
 from hyperplan_cours.marking.gradebook import changes
 from hyperplan_cours.marking.gradebook.facts import Account
-from hyperplan_cours.marking.gradebook.marks import Report, Work, digest
+from hyperplan_cours.marking.gradebook.marks import Report, digest
 from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.gradebook.register import Register
+from hyperplan_cours.marking.gradebook.results import Runner
 from hyperplan_cours.marking.gradebook.totals import Total
 from hyperplan_cours.marking.intake.classroom import Classroom, Party
 from hyperplan_cours.marking.journal import Journal
 from hyperplan_cours.marking.platforms.export import feedback_archive, grade_sheet
-from hyperplan_cours.marking.reports import feedback, recall, similarity, typeset
+from hyperplan_cours.marking.reports import feedback, recall, stamp
 from hyperplan_cours.marking.reports.marking_page import marking_page
+from hyperplan_cours.marking.reports.outputs import Output
 from hyperplan_cours.marking.reports.statistics import statistics_page
 from hyperplan_cours.marking.spreadsheet import fold, protect, to_csv
 from hyperplan_cours.marking.status import Status
-from hyperplan_cours.personal import Personal
 
 COLUMNS = ["étudiant", "devoir", "total", "sur", "code", "rédaction", "points en attente"]
 COLUMNS += ["état", "remarques"]
-Files = Iterator[tuple[str, bytes]]  # sans contenu, le fichier ne doit pas exister
+Files = Iterator[tuple[str, Output | None]]
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Marked:
     room: Classroom
     master: Master
     reports: dict[Party, Report]
-    expected: dict[Personal, Work]
+    runner: Runner
     totals: dict[Party, list[Total]]
 
 
@@ -70,58 +71,111 @@ def _term_sheet(terms: dict[str, list[Account]], record: Record) -> bytes:
     return to_csv(rows)
 
 
+def _inputs(total: Total, master_key: str) -> str:
+    """Tout ce que dit un total ; ses clés et ses empreintes tiennent lieu du plus lourd."""
+    report = total.report
+    heavy = {"report", "copy", "marks", "master", "steps", "question", "work", "html"}
+    parts = (total, report, report.copy, *report.marks)
+    return stamp(
+        master_key, [[v for k, v in vars(part).items() if k not in heavy] for part in parts]
+    )
+
+
 class Publication:
     def __init__(self, record: Record, register: Register, journal: Journal) -> None:
         self.record, self.register, self.journal = record, register, journal
         self.terms: dict[str, list[Account]] = {}
-        self.sections: dict[tuple[str, str], str] = {}
-        order = sorted(
-            record.facts.accounts, key=lambda a: (fold(a.student), a.student, a.assignment)
-        )
-        for account in order:
+        self.sections: dict[tuple[str, str], tuple[str, Callable[[], str]]] = {}
+        accounts = record.facts.accounts
+        for account in sorted(accounts, key=lambda a: (fold(a.student), a.student, a.assignment)):
             self.terms.setdefault(account.student, []).append(account)
-            if key := account.heritage.get("section"):
-                self.sections[account.assignment, account.student] = record.file(key).decode()
+            key = account.heritage.get("section", "")
+            self.sections[account.assignment, account.student] = key, partial(self._inherited, key)
 
-    def _page(self, title: str, accounts: list[Account], shown: list[Account]) -> bytes:
-        sections = {a.assignment: self.sections.get((a.assignment, a.student), "") for a in shown}
-        return feedback.student_page(title, accounts, sections)
+    def _inherited(self, key: str) -> str:
+        return self.record.file(key).decode() if key else ""
 
-    def _reply(self, name: str, party: Party, totals: list[Total]) -> bytes:
-        """Les membres d'une équipe reçoivent le même fichier : rien n'y est personnel."""
-        terms = [[a for a in self.terms[t.student] if a.assignment <= name] for t in totals]
-        if not party.team:
-            return self._page(party.label, terms[0], terms[0][-1:])
-        is_shared = len({repr(term[-1].revisions) for term in terms}) == 1
-        revisions = terms[0][-1].revisions if is_shared else []
-        return feedback.team_page(party.label, totals, revisions)
+    def _page(self, student: str, accounts: list[Account], shown: list[Account]) -> Output:
+        sections = {a.assignment: self.sections[a.assignment, student] for a in shown}
+
+        def make() -> bytes:
+            texts = {name: text() for name, (_, text) in sections.items()}
+            return feedback.student_page(student, accounts, texts)
+
+        said = [(a.now.title, a.now.text, a.now.row, a.final.text, a.revisions) for a in accounts]
+        return Output(stamp(student, said, [key for key, _ in sections.values()]), make)
+
+    def _replies(self, marked: Marked) -> Output | None:
+        """Le retour d'une copie terminée résume aussi les devoirs précédents, sauf en équipe."""
+        name, pages = marked.master.name, {}
+        for party, totals in marked.totals.items():
+            if not all(total.is_final for total in totals):
+                continue
+            terms = [[a for a in self.terms[t.student] if a.assignment <= name] for t in totals]
+            own = [self._page(term[0].student, term, term[-1:]) for term in terms]
+            shared = partial(feedback.team_page, self.record, totals, [term[-1] for term in terms])
+            page = Output(stamp([page.stamp for page in own]), shared) if party.team else own[0]
+            places = {d.identity: d.reply for d in party.deposits if d.reply}
+            pages |= dict.fromkeys(places.values(), page)
+
+        def make() -> bytes:
+            return feedback_archive({place: page.make() for place, page in pages.items()})
+
+        return (
+            Output(stamp([(k, page.stamp) for k, page in pages.items()]), make) if pages else None
+        )
+
+    def _resemblances(self, marked: Marked) -> tuple[str, int]:
+        master, copies = marked.master, [party.copy for party in marked.reports]
+
+        def compare() -> tuple[str, int]:
+            from hyperplan_cours.marking.reports import similarity  # il importe matplotlib
+
+            return similarity.report(master, copies)
+
+        work = [(party.label, report.run) for party, report in marked.reports.items()]
+        return recall(self.record, master, work, compare)
+
+    def _marking_page(self, marked: Marked) -> bytes:
+        expected = marked.runner.expected(marked.master, [party.copy for party in marked.reports])
+        page = marking_page(marked.master, marked.reports, expected, self.record, self.register)
+        self.record.forget_unused(marked.master.name)  # tout ce qui sert encore vient d'être lu
+        return page
 
     def _assignment(self, marked: Marked) -> Files:
         master, reports, name = marked.master, list(marked.reports.values()), marked.master.name
-        for report in reports:
-            typeset(self.record, report)
         totals = [total for own in marked.totals.values() for total in own]
-        self.sections |= {(name, total.student): feedback.section(total) for total in totals}
-        page = marking_page(master, marked.reports, marked.expected, self.record, self.register)
-        yield f"reponses-{name}.html", page
-        yield f"statistiques-{name}.html", statistics_page(master, reports, totals)
-        copies = [report.copy for report in reports]
-        work = [repr(master), *((copy.student, repr(copy.steps)) for copy in copies)]
-        text, pairs = recall(self.record, work, lambda: similarity.report(master, copies))
-        yield f"ressemblances-{name}.html", text.encode(errors="replace")
+        for total in totals:
+            inputs = _inputs(total, marked.room.assignment.masters[-1])
+            self.sections[name, total.student] = (
+                inputs,
+                cache(partial(feedback.section, self.record, total)),
+            )
+        resemblances, pairs = self._resemblances(marked)
         self._conclude(name, reports, totals, pairs)
-        replies: dict[str, bytes] = {}
-        for party, own in marked.totals.items():
-            places = list({d.identity: d.reply for d in party.deposits if d.reply}.values())
-            if places and all(total.is_final for total in own):
-                replies |= dict.fromkeys(places, self._reply(name, party, own))
+        entries = [self.register.by_key.get(m.key) for report in reports for m in report.marks]
+        whole = stamp(
+            [self.sections[name, total.student][0] for total in totals],
+            [[entry.id for entry in own] for own in entries if own],
+            [deposit.received for party in marked.reports for deposit in party.deposits],
+        )
+        yield f"reponses-{name}.html", Output(whole, partial(self._marking_page, marked))
+        yield (
+            f"statistiques-{name}.html",
+            Output(whole, partial(statistics_page, master, reports, totals)),
+        )
+        yield f"ressemblances-{name}.html", Output.of(resemblances.encode(errors="replace"))
+        yield f"plateforme/retours-{name}.zip", self._replies(marked)
+        for party in marked.reports:
             for rank, deposit in enumerate(party.history, 1):
                 folder, taken = f"copies/{name}/{_file_name(party.label)}/{rank}", set()
                 for file, key in deposit.files:
                     file = f"{key[:8]}-{file}" if file.casefold() in taken else file
                     taken.add(file.casefold())
-                    yield f"{folder}/{_file_name(file)}", self.record.file(key)
-        yield f"plateforme/retours-{name}.zip", feedback_archive(replies)
+                    yield (
+                        f"{folder}/{_file_name(file)}",
+                        Output(key, partial(self.record.file, key)),
+                    )
 
     def _conclude(self, name: str, reports: list[Report], totals: list[Total], pairs: int) -> None:
         present = [report for report in reports if not report.is_missing]
@@ -147,7 +201,7 @@ class Publication:
             own = [a for a in accounts if a.assignment == name and (name, a.student) not in held]
             yield (
                 f"plateforme/notes-{name}.csv",
-                grade_sheet(room, own, self.journal),
+                Output.of(grade_sheet(room, own, self.journal)),
             )
         folders = {deposit.identity for deposit in facts.deposits}
         for student, term in self.terms.items():
@@ -157,30 +211,7 @@ class Publication:
             [protect(a.student), protect(a.assignment), *a.now.row[:-1], protect(a.now.row[-1])]
             for a in accounts
         ]
-        yield "notes.csv", to_csv([COLUMNS, *rows])
-        yield "bilan.csv", _term_sheet(self.terms, self.record)
+        yield "notes.csv", Output.of(to_csv([COLUMNS, *rows]))
+        yield "bilan.csv", Output.of(_term_sheet(self.terms, self.record))
         rows = [[*map(protect, change)] for change in facts.changes]
-        yield "changements.csv", to_csv([changes.COLUMNS, *rows])
-
-    def write(self, files: dict[str, bytes]) -> None:
-        """Écrit ces fichiers, et retire ceux de la dernière fois qui n'ont plus lieu d'être."""
-        folder, facts = self.record.folder, self.record.facts
-        for name in sorted(facts.outputs.keys() | files.keys()):
-            path, content = folder / name, files.get(name)
-            if name in ("notes.csv", "bilan.csv") and path.exists():
-                found = path.read_bytes()
-                if found != content and storage.checksum(found) != facts.outputs.get(name):
-                    self.journal.notice(
-                        f"{name} a été modifié ; votre version est dans "
-                        f"« {storage.back_up(path, folder)} ». Les notes se saisissent dans la "
-                        "page de correction ou dans saisie.csv."
-                    )
-            if not content and path.exists():
-                path.unlink()
-                while (path := path.parent) != folder and not any(path.iterdir()):
-                    path.rmdir()
-        facts.outputs = {}
-        for name, content in files.items():
-            if content:
-                storage.write(folder / name, content)
-                facts.outputs[name] = storage.checksum(content) if name.endswith(".csv") else ""
+        yield "changements.csv", Output.of(to_csv([changes.COLUMNS, *rows]))

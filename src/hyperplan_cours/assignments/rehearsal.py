@@ -188,8 +188,8 @@ class Recorder:
                 float(f"{number:.8g}") for number in np.ravel(value)
             )
             check.attempt(self.stage.scope[check.function.__name__], [case])
-        kept = [[label, v] for label, v in steps.items() if len(v) <= MAX_STEP]
-        return [[label, v] for label, v in kept if any(2 * float(x) % 1 > 0 for x in v)]
+        kept = [(label, v) for label, v in steps.items() if len(v) <= MAX_STEP]
+        return [[label, v] for label, v in kept if any(2 * x % 1 > 0 for x in v)]
 
     def _add_mistakes(self, check: Check, series: Series, cases: list[Call]) -> None:
         """Note les symptômes des erreurs qui ratent un cas.

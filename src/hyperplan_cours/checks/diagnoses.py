@@ -339,6 +339,6 @@ class _Evidence:
             for name, value in case.items():
                 if isinstance(value, int | float | np.number):
                     found.setdefault(name, []).append(float(value))
-                elif isinstance(value, list) or getattr(value, "ndim", 0):
+                elif isinstance(value, list) or isinstance(value, np.ndarray) and value.ndim:
                     found.setdefault(f"len({name})", []).append(len(value))
         return {name: v for name, v in found.items() if len(v) == len(self.pairs) > 1}

@@ -28,8 +28,8 @@ POLL_SECONDS, MAX_PROCESSES = 0.1, 64
 CLONES = sys.platform == "linux"  # cloner un serveur épargne trois secondes d'imports par processus
 
 # Les seules variables de l'enseignant qu'une copie reçoit : des chemins et la langue.
-INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "TEMP", "TMPDIR", "LANG", "LC_ALL", "PYTHONHOME")
-INHERITED += ("LD_LIBRARY_PATH", "MPLCONFIGDIR", "XDG_CACHE_HOME")
+INHERITED = """HOME USERPROFILE SYSTEMROOT TEMP TMPDIR LANG LC_ALL PYTHONHOME LD_LIBRARY_PATH
+MPLCONFIGDIR XDG_CACHE_HOME"""
 # Un cœur par copie : des fils qui se disputent les cœurs brûlent le délai de leur cellule.
 THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
 ENVIRONMENT = {f"{name}_THREADS": "1" for name in THREADS} | {
@@ -65,7 +65,7 @@ class Incident(Exception):
 
 def _launch(mode: str, **streams: Any) -> subprocess.Popen:
     code = "import sys, hyperplan_cours.marking.execution.server as s; s.main(*sys.argv[1:])"
-    variables = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    variables = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
     variables["PYTHONPATH"] = os.pathsep.join([*libraries(), str(Path(__file__).parents[3])])
     return subprocess.Popen(
         [sys.executable, "-P", "-c", code, mode, str(os.getpid())],
@@ -194,7 +194,8 @@ class Process:
 @contextmanager
 def watched(processes: Sequence[Process], seconds: float, room: Room) -> Iterator[None]:
     """Tue ces processus, et lève ``Incident``, s'ils passent ensemble leurs limites."""
-    done, breach = threading.Event(), []
+    done = threading.Event()
+    breach: list[Status] = []
     start = sum(process.spent() for process in processes)
     deadline = time.monotonic() + WAIT_FACTOR * seconds
 

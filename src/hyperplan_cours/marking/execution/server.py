@@ -27,9 +27,8 @@ from hyperplan_cours.marking.execution.worker import Worker
 
 MAX_FILE = 200 * 2**20
 HOMES = ("HOME", "TMPDIR", "IPYTHONDIR", "XDG_CACHE_HOME")
-PRELOADED = ("pandas", "scipy.stats", "sklearn.svm", "sklearn.datasets", "cvxopt", "pyseccomp")
-PRELOADED += ("landlockpy", "hyperplan.datasets", "hyperplan.bounds", "hyperplan.svm")
-PRELOADED += ("matplotlib.pyplot", "IPython.core.pylabtools")
+PRELOADED = """pandas scipy.stats sklearn.svm cvxopt matplotlib.pyplot IPython.core.pylabtools
+pyseccomp landlockpy hyperplan.datasets hyperplan.bounds hyperplan.svm"""
 
 
 def serve(channel: Channel) -> None:
@@ -61,7 +60,7 @@ def serve(channel: Channel) -> None:
 
 def _warm_up() -> None:
     """Fait une fois ce que referait chaque copie : les imports, IPython, une première figure."""
-    for name in PRELOADED:
+    for name in PRELOADED.split():
         with suppress(Exception):
             import_module(name)
     from matplotlib.figure import Figure

@@ -8,6 +8,7 @@ import __future__
 
 import ast
 import base64
+import copy
 import io
 from typing import Any
 
@@ -109,10 +110,12 @@ class Shell(InteractiveShell):
 
     def transform_ast(self, node: Any) -> Any:
         """Dans « import seaborn, math », un module absent n'emporte pas les autres."""
-        body = []
+        body: list = []
         for line in node.body:
             if isinstance(line, ast.Import | ast.ImportFrom):
-                body += [type(line)(**vars(line) | {"names": [name]}) for name in line.names]
+                for name in line.names:
+                    body.append(copy.copy(line))
+                    body[-1].names = [name]
             else:
                 body.append(line)
         node.body = body

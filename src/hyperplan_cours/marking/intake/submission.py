@@ -142,7 +142,7 @@ def align(student: str, master: Master, cells: list[dict]) -> Copy:
         if key and (key not in seen or not own[key]):
             anchor = key
         seen.append(key)
-        if SUCCESS in json.dumps(cell.get("outputs"), ensure_ascii=False):
+        if key and known[key].role == "check" and SUCCESS in str(cell.get("outputs")):
             succeeded.add(key)
         provided = cell["source"] in by_source or _is_untouched(cell)
         if cell["source"] not in ("", TEXT_STUB) and not provided:
@@ -154,7 +154,7 @@ def align(student: str, master: Master, cells: list[dict]) -> Copy:
         for model in question.cells:
             if model.role != "answer":
                 step = Step(question.key, model.role, model.is_code, model.public, model.key)
-                step.saw_success = model.role == "check" and model.key in succeeded
+                step.saw_success = model.key in succeeded
                 copy.steps.append(step)
             for cell, key in own[model.key]:
                 is_answer = key == model.key == question.key

@@ -37,7 +37,7 @@ CODE = {
     "noyau tué": (double("os.kill(os.getpid(), 9)"), "0", "4", "noyau arrêté"),
     "sortie": (double("raise SystemExit(0)"), "0", "4", "à corriger"),
     "fermé": ({"q1": GOOD["q1"] + "\nimport sys\nsys.stdout.close()"}, "3", "4", "à corriger"),
-    "clavier": (double("return input()"), "0", "4", "à corriger"),
+    "clavier": (double("return input()"), "", "4", "à corriger"),
     "syntaxe": (double("return (("), "0", "4", "à corriger"),
     "magies": ({"q1": "%matplotlib inline\n!exit 1\n" + GOOD["q1"]}, "3", "4", "à corriger"),
     "ligne sautée": ({"q1": "import google.colab\n" + GOOD["q1"]}, "3", "4", "à corriger"),

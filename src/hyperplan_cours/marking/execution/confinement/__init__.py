@@ -26,7 +26,7 @@ def plan(hidden: Iterable[Path]) -> dict:
     secrets = [Path(path).resolve() for path in hidden]
     if (SOURCES.parent / "assignments").is_dir():  # le dépôt, ses corrigés et leur historique
         secrets.append(SOURCES.parent.resolve())
-    system = macos.SYSTEM if sys.platform == "darwin" else linux.SYSTEM
+    system = (macos if sys.platform == "darwin" else linux).SYSTEM.split()
     python = [Path(root, part) for root in (sys.prefix, sys.base_prefix) for part in PYTHON]
     packages = [SOURCES / name for name in ("hyperplan", "hyperplan_cours")]
 

@@ -12,10 +12,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-SYSTEM = ("/usr", "/lib", "/lib64", "/bin", "/nix/store", "/dev/urandom", "/sys/devices/system")
-SYSTEM += ("/sys/fs/cgroup", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
-SYSTEM += tuple(f"/etc/{name}" for name in ("fonts", "ld.so.cache", "localtime", "mime.types"))
-SYSTEM += ("/etc/passwd", "/etc/os-release", "/etc/matplotlibrc")
+SYSTEM = """/usr /lib /lib64 /bin /nix/store /dev/urandom /sys/devices/system /sys/fs/cgroup
+/proc/cpuinfo /proc/meminfo /proc/stat /etc/fonts /etc/ld.so.cache /etc/localtime /etc/mime.types
+/etc/passwd /etc/os-release /etc/matplotlibrc"""
 SCOPES_SIGNALS = 6  # la version de Landlock qui sait fermer les signaux
 
 REFUSED = """socket truncate truncate64 ptrace process_vm_readv process_vm_writev pidfd_getfd

@@ -3,8 +3,8 @@
 import ctypes
 import json
 
-SYSTEM = ("/usr/lib", "/usr/share", "/usr/local/lib", "/usr/local/Cellar", "/opt/homebrew/Cellar")
-SYSTEM += ("/System/Library", "/Library/Fonts", "/private/var/db/timezone", "/dev/urandom")
+SYSTEM = """/usr/lib /usr/share /usr/local/lib /usr/local/Cellar /opt/homebrew/Cellar
+/System/Library /Library/Fonts /private/var/db/timezone /dev/urandom"""
 # Tout le reste est refusé : le réseau, les autres processus, et en lancer.
 PROFILE = """(version 1)
 (deny default)

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 FIELD = re.compile(r"\{\{ points(?: (\S+))? \}\}")
 NUMBER = r"(\d+(?:,\d+)?)"
 TITLE = re.compile(rf"^#+ .*\({NUMBER} points?\)$", re.MULTILINE)
-SENTENCE = re.compile(rf"\b(?:valent|vaut|rapporte(?:nt)?|notée?s? sur|\d des) {NUMBER} points?\b")
+SENTENCE = re.compile(rf"\b(?:valent|notée?s? sur|\d des) {NUMBER} points?\b")
 ROW = re.compile(rf"^\|.*\| (\d+) (?:à|et) (\d+) \| {NUMBER} \|", re.MULTILINE)
 
 
@@ -65,5 +65,6 @@ class Scale:
                 if candidates and found.groups()[-1] not in map(self.points, candidates):
                     yield (
                         f"« {found[0]} » contredit le barème. Corrigez ce nombre, ou faites-le "
-                        "calculer : {{ points }}, {{ points code }}, {{ points 1-4 }}…"
+                        "calculer : {{ points }}, {{ points code }}, {{ points 1-4 }}… S'il ne "
+                        "s'agit pas d'un total, écrivez-le en lettres."
                     )

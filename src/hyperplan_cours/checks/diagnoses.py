@@ -165,35 +165,26 @@ def diagnose(
     >>> diagnose([0.5], [0.37], 1e-6) is None
     True
     """
-    failed = [i for i, pair in enumerate(zip(got, expected, strict=True)) if not same(*pair, tol)]
-    if not failed:
-        return None
-    got, right = [got[i] for i in failed], [expected[i] for i in failed]
-    given = [inputs[i] for i in failed] if inputs else []
-    for label, mine, theirs in _parts(got, right):
-        if same(mine, theirs, tol):
+    for label, mine, right in _parts(list(got), list(expected)):
+        failed = [i for i, pair in enumerate(zip(mine, right, strict=True)) if not same(*pair, tol)]
+        if not failed:
             continue
+        if re.search("None|True|False", repr([(mine[i], right[i]) for i in failed])):
+            return None  # NumPy en ferait des nombres
+        try:
+            pairs = [(np.array(mine[i], float), np.array(right[i], float)) for i in failed]
+        except (TypeError, ValueError):
+            return None
+        evidence = _Evidence(pairs, tol, [inputs[i] for i in failed if inputs], len(right) == 1)
         with np.errstate(all="ignore"):
-            try:
-                pairs = [
-                    (np.array(g, float), np.array(e, float))
-                    for g, e in zip(mine, theirs, strict=True)
-                    if not same(g, e, tol)
-                ]
-            except (TypeError, ValueError):
-                return None
-            if "None" in repr([mine, theirs]) or re.search("True|False", repr(theirs)):
-                return None  # NumPy en ferait des nombres
-            wrong = [not same(g, e, tol) for g, e in zip(mine, theirs, strict=True)]
-            kept = [case for case, is_wrong in zip(given, wrong, strict=False) if is_wrong]
-            hint = next(_Evidence(pairs, tol, kept, len(expected) == 1).hints(), None)
+            hint = next(evidence.hints(), None)
         return hint and Hint(hint.name, label + hint.nudge, label + hint.cause)
     return None
 
 
 def _parts(got: list, expected: list) -> Iterator[tuple[str, list, list]]:
     """Un dictionnaire se juge clé par clé, et un couple (tableau, nombre) élément par élément."""
-    first = expected[0]
+    first = next((e for e in expected if isinstance(e, dict | list)), None)
     if isinstance(first, dict):
         labels: dict = {key: f"« {key} ». " * (len(first) > 1) for key in first}
     elif isinstance(first, list) and len({isinstance(item, list) for item in first}) > 1:

@@ -6,6 +6,7 @@ avec les cas cachés, et l'on n'en retient que les verdicts.
 """
 
 import ast
+import re
 from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from hyperplan_cours.marking.intake.submission import Copy, Step, align
 from hyperplan_cours.marking.status import INCIDENTS, Status
 
 PATIENCE = 3  # incidents après lesquels on n'exécute plus en entier que les cellules de réponse
+VISIBLE = re.compile(r'^\w+\.run\("[\w+/=]{60,}"\)$', re.MULTILINE)
 UNSEEN = (
     "La fonction réussit les cas visibles de l'énoncé, mais pas d'autres cas du même genre : "
     "{status}."
@@ -105,12 +107,15 @@ class Examination:
         lent, seconds = self._lent(question, step), self.room.limits.seconds
         if step.key in self.rules.by_hand:
             return {"status": Status.REVIEW, "lent": lent}
+        source = cells[step.key].secret if self.first else cells[step.key].public
         if self.first:
             before = self.first.verdicts[step.key]
             is_same = before["lent"] == lent and not before.get("withheld")
             if before["status"] != Status.PASSED and is_same:
                 return before
-            seconds += 4 * min(seconds, before["seconds"])  # les cas sont trois fois plus nombreux
+            if before["status"] == Status.PASSED:
+                source = VISIBLE.sub("", source)  # inutile de repasser ces cas
+            seconds += 4 * min(seconds, before["seconds"])  # les cas sont plus nombreux
         else:  # une fonction qui boucle sans fin ne doit pas coûter un délai par vérification
             seconds /= 3 ** min(self._timeouts(cell.key for cell in question.checks), 2)
         tried = []
@@ -119,7 +124,7 @@ class Examination:
                 self.sitting.check(
                     seconds,
                     rank=list(cells).index(step.key),
-                    source=cells[step.key].secret if self.first else cells[step.key].public,
+                    source=source,
                     lent=names,
                     is_secret=bool(self.first),
                     forbidden=question.forbidden,

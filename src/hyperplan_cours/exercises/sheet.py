@@ -104,7 +104,7 @@ def read_sheet(chapter: Path) -> list[Activity]:
                 f"{SHEETS}/{path.name} : « ## {heading} » n'a pas la forme « ## genre identifiant "
                 f": titre ». Les genres : {', '.join(KINDS)}."
             )
-        activity = Activity(path, *found.groups(""))
+        activity = Activity(path, found[1], found[2], found[3] or "")
         if len(activity.id) > LONGEST_ID or activity.anchor in (a.anchor for a in activities):
             raise activity.fault(f"un identifiant est unique, et de {LONGEST_ID} signes au plus.")
         if not activity.exercise and (activity.kind in (VALUE, GRID) or not activity.title):

@@ -34,8 +34,8 @@ def _assemble(npm: str, work: Path) -> Path:
     run(npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=0")
     options = ("--no-deps", "--only-binary", ":all:", "--retries", "1", *PLATFORM)
     run(sys.executable, "-m", "pip", "download", "-r", "numpy.txt", *options)
-    options = ("--bundle", "--minify", "--format=esm", "--external:node:*", "--external:ws")
-    run(npm, "exec", "--no", "--", "esbuild", "editor.js", "worker.js", "--outdir=out", *options)
+    flags = ("--bundle", "--minify", "--format=esm", "--external:node:*", "--external:ws")
+    run(npm, "exec", "--no", "--", "esbuild", "editor.js", "worker.js", "--outdir=out", *flags)
     out, pyodide = work / "out", work / "node_modules" / "pyodide"
     next(work.glob("numpy-*.whl")).rename(out / "numpy.zip")
     (pyodide / "pyodide.asm.mjs").rename(out / "pyodide.asm.js")  # .mjs est souvent mal servi

@@ -24,7 +24,8 @@ from smo import Data, alphabet, dna, letters, mushrooms, row, table
 from hyperplan import SVMCV
 from hyperplan._common import fr
 
-CS, FACTORS, FOLDS = 10.0 ** np.arange(-2, 4), np.array([1 / 4, 1, 4]), 5
+# Les grands C d'abord : sinon, la référence finirait sur un long calcul, avec un cœur inoccupé.
+CS, FACTORS, FOLDS = 10.0 ** np.arange(3, -3, -1), np.array([1 / 4, 1, 4]), 5
 
 
 def first(m: int, data: Data) -> Data:

@@ -11,7 +11,7 @@ from hyperplan._fast.jit import compiled
 from hyperplan._fast.steps import steps
 
 NEWCOMERS = 64  # de chaque côté, les exemples à leur borne qui rejoignent les libres, au moins
-LARGEST_SET = 4096
+LARGEST_SET = 6000  # sa matrice est recopiée : moins de 300 Mo par cœur
 PROGRESS, OVERSHOOT = 0.1, 0.9  # comme dans ``svm/smo/descent.py``
 STEPS_PER_MEMBER = 10  # les pas d'un tour, au plus
 

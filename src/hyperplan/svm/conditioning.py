@@ -38,7 +38,7 @@ class Frame(NamedTuple):
         w, area = solution.w / self.scale, self.scale**2
         return solution._replace(
             a=solution.a / area,
-            b=solution.b - w @ self.center,
+            b=solution.b - float(w @ self.center),
             w=w,
             squared_norm=solution.squared_norm / area,
             primal=solution.primal / area,

@@ -152,7 +152,7 @@ class SVM(ClassifierMixin, SupportVectorMachine):
             self.probA_, self.probB_ = platt.fit_sigmoids(duels, f, weights)
 
         c, order = np.atleast_2d(signs * solution.a + 0.0), np.argsort(labels, kind="stable")
-        support = order[c.any(axis=0)[order]]
+        support = order[c[:, order].any(axis=0)]
         self.classes_, self.class_weight_, self._labels = classes, by_class, labels
         self.n_support_ = np.bincount(labels[support], minlength=k).astype(np.int32)
         self._by_duel = duels.coefficients(solution.a)[support] if k > 2 else None
@@ -160,7 +160,7 @@ class SVM(ClassifierMixin, SupportVectorMachine):
         self._signs, self._margins = signs, 1 - solution.g
         with np.errstate(divide="ignore"):
             margin = 1 / np.sqrt(solution.squared_norm)
-        self.margin_ = margin if k > 2 else float(margin)
+        self.margin_: Any = margin if k > 2 else float(margin)
         self._keep(kernel, points, c, support, solution, C)
         return self
 

@@ -100,8 +100,10 @@ def _follow_paths(
             from hyperplan._fast import stored  # charge numba
 
             work = int(PATIENCE * max(1000, len(y)) ** 2)
-            if np.isfinite(b := stored.descend(matrix, c, r, low, high, tol, work)):
-                return b
+            for left in range(work, 0, -LARGEST_TASK):  # par tranches, pour entendre Ctrl-C
+                b = stored.descend(matrix, c, r, low, high, tol, min(left, LARGEST_TASK))
+                if np.isfinite(b):
+                    return b
         solution = solve_smo(Problem(K, y, high - low, y), Settings(tol=tol), start=c)
         if not solution.converged:
             warnings.warn(
@@ -115,7 +117,7 @@ def _follow_paths(
 
     def follow(k: int) -> None:
         if len(np.unique(y[folds[k] > 0])) < 2:  # seule, une classe l'emporte partout
-            return keep(k, ((0 * y, y, np.sign(y @ folds[k])) for _ in Cs))
+            return keep(k, ((0 * y, y, float(np.sign(y @ folds[k]))) for _ in Cs))
         keep(k, path(y, folds[k], Cs.tolist(), descend))
 
     _each(follow, len(folds), together=matrix is not None and not K.kernel.is_function)

@@ -122,7 +122,9 @@ class SVMCV(ClassifierMixin, KernelLearner):
         tol, m, scorer = check_positive("tol", self.tol), len(labels), get_scorer(self.scoring)
         folds, ranks = [], np.arange(m)
         for train, test in splits:
-            own = np.bincount(ranks[train], minlength=m) * (1.0 if weights is None else weights)
+            own: Any = np.bincount(ranks[train], minlength=m) * (
+                1.0 if weights is None else weights
+            )
             by_class = class_weights(self.class_weight, self.classes_, labels, own)
             folds.append(Fold(own * by_class[labels], ranks[test]))
         duels, order = Duels(labels, len(self.classes_)), np.argsort(self.Cs_)

@@ -36,8 +36,8 @@ def write_decks(site: Path, chapters: Sequence[str], course: str, root: Path) ->
     """
     sources, folder, kept = root / DECKS, site / DECKS, site.with_name(DECKS)
     known = [f"{path.stem}.md" for path in notebooks(root)]
-    for path in sources.glob("[!.]*.md"):
-        if path.name not in known:  # sinon, le diaporama du livre resterait, sans un mot
+    for path in sources.glob("[!.]*"):  # mal nommé, un cours céderait sans un mot à celui du livre
+        if path.name.lower().endswith((".md", ".md.txt")) and path.name not in known:
             raise unknown(DECKS, "le chapitre de", path.name, known)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()

@@ -20,7 +20,7 @@ from hyperplan_cours.book.slides.quotes import Quotes
 CUES = {
     "call": re.compile(r"\{\{\s*([\w-]+)\s*\}\}\s*$", re.MULTILINE),
     "pause": re.compile(r"(\.\s?\.\s?\.|…)\s*$"),
-    "notes": re.compile(r"notes?\s*(?:\(([^)]*)\))?\s*:\s*", re.IGNORECASE),
+    "notes": re.compile(r"notes\s*(?:\(([^)]*)\))?\s*:\s*", re.IGNORECASE),
 }
 MINUTES = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(?:min\.?|minutes?)\s*", re.IGNORECASE)
 CHOICE = re.compile(r"\[([ xX])\]\s*")
@@ -43,6 +43,8 @@ class Slide:
 def _cue(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     """Reconnaît un appel, une pause ou le début des notes, même sans ligne vide autour."""
     start = state.bMarks[line] + state.tShift[line]
+    if silent and state.src.startswith("$$", start) and state.src.count("$$", 0, start) % 2 == 0:
+        return True  # une formule qui s'ouvre finit aussi le paragraphe
     for kind, pattern in CUES.items():
         if match := pattern.match(state.src, start, state.eMarks[line]):
             if not silent:

@@ -62,9 +62,9 @@ def test_a_figure_that_was_not_run_says_so(deck):
 
 
 def test_a_source_typed_loosely_gives_the_same_deck(deck):
-    clean = "# T\n\n## A\n\n- un\n\n. . .\n\n{{ eq-un }}\n\nNotes (1,5 min) : Dire $x$.\n"
-    loose = "\ufeff\n# T\n## A\n- un\n...\n{{eq-un}} \nNOTE (1.5 minutes): Dire $x$."
-    page = deck(clean)
+    lines = ["# T", "## A", "Note : a", "$$\nb\n$$ (pas)", "- un"]
+    page = deck("\n\n".join([*lines, ". . .", "{{ eq-un }}", "Notes (1,5 min) : Dire $x$."]))
+    loose = "\n".join(["\ufeff", *lines, "...", "{{eq-un}} ", "NOTES (1.5 minutes): Dire $x$."])
     assert deck(loose.replace("\n", "\r\n")) == page
     assert page.select("section")[1]["data-minutes"] == "1.5"
     assert page.select(".notes")[1].get_text().strip() == "Dire \\(x\\)."
@@ -109,8 +109,7 @@ def test_a_fault_is_named_with_its_line(deck, text, cause):
         deck(text)
 
 
-def test_a_misnamed_source_is_not_ignored(deck):
-    with pytest.raises(
-        ValueError, match="« 1-un.md » n'existe pas. Vouliez-vous dire « 01-un.md »"
-    ):
-        deck("# T", name="1-un.md")
+@pytest.mark.parametrize("name", ["1-un.md", "01-un.md.txt"])
+def test_a_misnamed_source_is_not_ignored(deck, name):
+    with pytest.raises(ValueError, match=f"« {name} » n'existe pas. .* dire « 01-un.md »"):
+        deck("# T", name=name)

@@ -13,7 +13,7 @@ from hyperplan_cours.marking.gradebook.record import Record, open_record
 from hyperplan_cours.marking.gradebook.register import Register
 from hyperplan_cours.marking.gradebook.results import Runner
 from hyperplan_cours.marking.gradebook.totals import address, make_totals, read_adjustments
-from hyperplan_cours.marking.intake import copies, inbox
+from hyperplan_cours.marking.intake import copies, inbox, lists
 from hyperplan_cours.marking.intake.classroom import Classroom
 from hyperplan_cours.marking.intake.deposits import unpack
 from hyperplan_cours.marking.intake.files import display_name
@@ -107,11 +107,9 @@ def _receive(args: argparse.Namespace, record: Record, shelf: Shelf, journal: Jo
             assignment.seconds = check_positive("--delai", args.delai)
         if args.memoire is not None:
             assignment.megabytes = check_positive("--memoire", args.memoire)
-        assignment.column = args.colonne or assignment.column
         if delivery:
             inbox.add_copies(record, delivery, master, journal)
-        if args.liste:
-            inbox.add_list(record, assignment, args.liste, journal)
+        lists.add_list(record, assignment, args.liste, args.colonne, journal)
     return [master.name for master in masters]
 
 
@@ -123,7 +121,7 @@ def _gather(
     teams = read_teams(record.folder, facts, args.devoir, journal)
     for assignment in facts.assignments:
         deposits = [deposit for deposit in facts.deposits if deposit.assignment == assignment.name]
-        book, own = inbox.class_list(record, assignment), teams[assignment.name]
+        book, own = lists.class_list(record, assignment), teams[assignment.name]
         rooms.append(Classroom(assignment, deposits, book, own, roster, journal))
     for room in rooms:
         room.call_roll()

@@ -10,7 +10,6 @@ from hyperplan_cours.marking.gradebook.totals import Total, signed
 from hyperplan_cours.marking.intake.classroom import Classroom
 from hyperplan_cours.marking.status import Status
 
-COLUMNS = ["date", "devoir", "étudiant", "avant", "après", "cause"]
 HOLDS = (Status.DRAFT, Status.EXCUSED, Status.FAILURE)
 HANDED_IN, BY_HAND = "remise", "note saisie"
 
@@ -42,8 +41,10 @@ def _state(mark: Mark) -> list[str]:
 def outcome_of(total: Total, rank: int, master_key: str) -> Outcome:
     report, master = total.report, total.report.copy.master
     text = f"{fr(total.points)} / {fr(master.points)}" + " (provisoire)" * (not total.is_final)
+    if report.is_missing:
+        text = "remise sans carnet" if report.has_deposit else Status.MISSING
     return Outcome(
-        Status.EXCUSED if total.is_excused else Status.MISSING if report.is_missing else text,
+        Status.EXCUSED if total.is_excused else text,
         total.points if total.is_final else None,
         master.points,
         master.title,

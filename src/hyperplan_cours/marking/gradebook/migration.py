@@ -66,9 +66,11 @@ def _sections(record: Record) -> dict[str, list[str]]:
 def _inherit(record: Record, summary: Path) -> None:
     facts, pages, sheet = record.facts, _sections(record), record.folder / MAIN
     notes: dict[tuple[str, str], dict[str, str]] = {}
+    owners = {key: labels[-1][0] for key, labels in facts.labels.items()}  # le devoir d'une clé
     columns = {"key": "clé", "assignment": "devoir", "student": "étudiant", "note": "note"}
     for _, row in open_sheet(sheet).records(**columns) if sheet.exists() else ():
         notes.setdefault((row["assignment"], row["student"]), {})[row["key"]] = row["note"]
+        owners[row["key"]] = row["assignment"]
     table = read_sheet(summary, {"total", "sur"}.issubset, "un bilan")
     for _, cells in table.records(**{title: title for title in COLUMNS}):
         student, name, *figures = cells.values()
@@ -79,7 +81,7 @@ def _inherit(record: Record, summary: Path) -> None:
         now.title, now.row, now.copy = name, figures, int(not is_absent)
         heritage = {"notes": {} if is_absent else own, "adjustments": list(facts.adjustments)}
         for section in pages.get(student, []):
-            if (shown := dict(POINTS.findall(section))).keys() & own.keys():
+            if name in map(owners.get, shown := dict(POINTS.findall(section))):
                 heritage |= {"notes": shown, "section": record.keep(section.encode())}
                 now.title = unescape(section[len("<h2>") : section.index("</h2>")])
         final = Outcome() if points is None else now

@@ -23,10 +23,10 @@ DAMAGED = (
     "sortez-le du dossier, et redonnez les remises : les notes reviendront de saisie.csv"
 )
 CAUSES = {
-    "BUSY": "sert à une autre correction. Attendez qu'elle finisse",
-    "FULL": "ne tient plus : le disque est plein. Faites de la place ; rien n'est perdu",
-    "NOTADB": DAMAGED,
-    "CORRUPT": DAMAGED,
+    sqlite3.SQLITE_BUSY: "sert à une autre correction. Attendez qu'elle finisse",
+    sqlite3.SQLITE_FULL: "est intact, mais le disque est plein. Faites de la place",
+    sqlite3.SQLITE_NOTADB: DAMAGED,
+    sqlite3.SQLITE_CORRUPT: DAMAGED,
 }
 UNWRITABLE = "ne peut pas être écrit. Vérifiez ses droits et la place libre ; rien n'est perdu"
 
@@ -121,7 +121,8 @@ def open_record(folder: Path) -> Iterator[Record]:
     except zlib.error as error:
         raise ValueError(f"« {path} » {DAMAGED}.") from error
     except sqlite3.Error as error:
-        cause = CAUSES.get(error.sqlite_errorname.split("_")[1], UNWRITABLE)
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # sans sa variante
+        cause = CAUSES.get(code, UNWRITABLE)
         raise ValueError(f"« {path} » {cause}.") from error
     finally:
         if record and not (had_file or record.is_written):

@@ -1,58 +1,13 @@
-"""Verse au registre ce qui arrive. Les remises s'additionnent, et aucune n'en efface une autre."""
-
-from pathlib import Path
+"""Verse les remises au registre. Elles s'additionnent, et aucune n'en efface une autre."""
 
 from hyperplan_cours.assignments.master import Master
-from hyperplan_cours.marking.gradebook.facts import Assignment, Deposit
+from hyperplan_cours.marking.gradebook.facts import Deposit
 from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.intake.deposits import Delivery, Parcel
 from hyperplan_cours.marking.intake.files import File
-from hyperplan_cours.marking.intake.roster import words
+from hyperplan_cours.marking.intake.lists import class_list
 from hyperplan_cours.marking.journal import Journal, some
-from hyperplan_cours.marking.platforms import open_gradebook, read_class_list
-from hyperplan_cours.marking.platforms.base import Gradebook
-from hyperplan_cours.marking.spreadsheet import Sheet
 from hyperplan_cours.marking.status import Status
-
-
-def class_list(record: Record, assignment: Assignment) -> Gradebook | None:
-    if not assignment.lists:
-        return None
-    sheet = Sheet.from_bytes(record.file(assignment.lists[-1]))
-    return open_gradebook(sheet, assignment.name, assignment.column)
-
-
-def _complete(record: Record, assignment: Assignment, sheet: Sheet) -> list[str]:
-    """Reprend de la liste précédente ceux qui ont remis, si celle-ci les omet ; les nomme."""
-    old, new = (
-        class_list(record, assignment),
-        open_gradebook(sheet, assignment.name, assignment.column),
-    )
-    listed = {student.number or str(student.ids) for student in new.students}
-    omitted = [s for s in old.students if (s.number or str(s.ids)) not in listed] if old else []
-    if not old or len(omitted) == len(old.students):  # sans personne en commun, c'est une autre
-        return []
-    own = [deposit for deposit in record.facts.deposits if deposit.assignment == assignment.name]
-    senders = {mark for deposit in own for mark in (deposit.number, words(deposit.name)) if mark}
-    omitted = [s for s in omitted if s.handed or senders & {s.number, words(s.name)}]
-    for student in omitted:
-        cells = dict(zip(old.sheet.titles, old.sheet.rows[student.line or 0], strict=True))
-        sheet.rows[max(sheet.rows) + 1] = [cells.get(title, "") for title in sheet.titles]
-    return [student.name for student in omitted]
-
-
-def add_list(record: Record, assignment: Assignment, path: Path, journal: Journal) -> None:
-    sheet, modified = read_class_list(path), path.stat().st_mtime
-    omitted = _complete(record, assignment, sheet)
-    if [key := record.keep(sheet.to_bytes())] == assignment.lists[-1:]:
-        return
-    if key in assignment.lists and modified < assignment.list_modified:
-        journal.notice(f"« {path} » a déjà été remplacée par une liste plus récente, qui reste.")
-        return
-    if omitted:
-        journal.notice(f"« {path} » omet {some(omitted)} : leur ligne précédente est gardée.")
-    assignment.lists.append(key)
-    assignment.list_modified, assignment.list_received = modified, record.now
 
 
 def assignments_of(record: Record, delivery: Delivery, masters: list[Master]) -> list[Master]:
@@ -137,8 +92,9 @@ def _add(deposits: list[Deposit], new: Deposit, journal: Journal) -> None:
             new.counts = False
             journal.notice(f"{where} : cette remise est gardée, mais ne remplace pas sa copie.")
         elif new.modified < last.modified:
-            journal.notice(
-                f"{where} : cette copie en remplace une dont le fichier est plus récent."
+            journal.problem(
+                f"{where} : cette copie en remplace une dont le fichier est plus récent. Si c'est "
+                "une erreur, revenez à l'autre avec --retenir."
             )
         for deposit in own:
             deposit.counts &= not new.counts
@@ -159,7 +115,7 @@ def add_copies(record: Record, delivery: Delivery, master: Master, journal: Jour
         new = _deposit(record, delivery, parcel, master)
         twin = gone.get(new.content[0]) if new.is_filled and new.identity not in known else None
         if twin and not (platform or twin.platform):
-            journal.problem(
+            journal.notice(
                 f"{master.name} : {new.name} remet le fichier même de {twin.name}. Si ce dossier a "
                 f'seulement changé de nom, relancez avec --renommer "{twin.name}" "{new.name}".'
             )

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from hyperplan._common import fr
 from hyperplan_cours.assignments.master import Master
-from hyperplan_cours.marking.gradebook import changes
 from hyperplan_cours.marking.gradebook.facts import Account
 from hyperplan_cours.marking.gradebook.marks import Report, digest
 from hyperplan_cours.marking.gradebook.record import Record
@@ -18,15 +16,13 @@ from hyperplan_cours.marking.gradebook.totals import Total
 from hyperplan_cours.marking.intake.classroom import Classroom, Party
 from hyperplan_cours.marking.journal import Journal
 from hyperplan_cours.marking.platforms.export import feedback_archive, grade_sheet
-from hyperplan_cours.marking.reports import feedback, recall, stamp
+from hyperplan_cours.marking.reports import feedback, recall, stamp, tables
 from hyperplan_cours.marking.reports.marking_page import marking_page
 from hyperplan_cours.marking.reports.outputs import Output
 from hyperplan_cours.marking.reports.statistics import statistics_page
-from hyperplan_cours.marking.spreadsheet import fold, protect, to_csv
+from hyperplan_cours.marking.spreadsheet import fold
 from hyperplan_cours.marking.status import Status
 
-COLUMNS = ["étudiant", "devoir", "total", "sur", "code", "rédaction", "points en attente"]
-COLUMNS += ["état", "remarques"]
 Files = Iterator[tuple[str, Output | None]]
 
 
@@ -46,29 +42,6 @@ def _file_name(name: str, is_proven: bool = False) -> str:
     safe = re.sub(r"[/\\\x00-\x1f]" if is_proven else r'[/\\\x00-\x1f:*?"<>|]|^\.', "_", name)
     is_fit = safe == name and len(name.encode()) < 240
     return name if is_fit else f"{safe[:50]}-{digest(name)[:8]}{Path(safe).suffix[:9]}"
-
-
-def _term_sheet(terms: dict[str, list[Account]], record: Record) -> bytes:
-    """Une ligne par étudiant. Une copie absente vaut 0 ; une dispense ou une attente, rien."""
-    maxima = {account.assignment: account.now.maximum for account in record.facts.accounts}
-    names, people = sorted(maxima), {person.label: person.ids for person in record.facts.people}
-    rows = [
-        ["étudiant", "matricule", "courriel", *map(protect, names), "total", "sur", "en attente"]
-    ]
-    for student, accounts in terms.items():
-        cells, points, maximum, waiting = dict.fromkeys(names, str(Status.MISSING)), 0.0, 0.0, []
-        for account in accounts:
-            cells[account.assignment] = account.now.row[0] or account.now.text
-            if account.now.points is not None:
-                points, maximum = points + account.now.points, maximum + account.now.maximum
-            elif account.now.text != Status.EXCUSED and account.now.copy + len(account.now.row[0]):
-                cells[account.assignment] = Status.PENDING
-                waiting.append(account.assignment)
-        maximum += sum(maxima[name] for name in names if cells[name] == Status.MISSING)
-        ids = [people.get(student, {}).get(kind, "") for kind in ("matricule", "courriel")]
-        figures = [*cells.values(), fr(points), fr(maximum), protect(", ".join(waiting))]
-        rows.append([*map(protect, [student, *ids]), *figures])
-    return to_csv(rows)
 
 
 def _inputs(total: Total, master_key: str) -> str:
@@ -199,19 +172,11 @@ class Publication:
         for room in rooms:
             name = room.assignment.name
             own = [a for a in accounts if a.assignment == name and (name, a.student) not in held]
-            yield (
-                f"plateforme/notes-{name}.csv",
-                Output.of(grade_sheet(room, own, self.journal)),
-            )
+            yield (f"plateforme/notes-{name}.csv", Output.of(grade_sheet(room, own, self.journal)))
         folders = {deposit.identity for deposit in facts.deposits}
         for student, term in self.terms.items():
             name = _file_name(student, student in folders)
             yield f"retours/{name}.html", self._page(student, term, term)
-        rows = [
-            [protect(a.student), protect(a.assignment), *a.now.row[:-1], protect(a.now.row[-1])]
-            for a in accounts
-        ]
-        yield "notes.csv", Output.of(to_csv([COLUMNS, *rows]))
-        yield "bilan.csv", Output.of(_term_sheet(self.terms, self.record))
-        rows = [[*map(protect, change)] for change in facts.changes]
-        yield "changements.csv", Output.of(to_csv([changes.COLUMNS, *rows]))
+        yield "notes.csv", Output.of(tables.by_assignment(accounts))
+        yield "bilan.csv", Output.of(tables.by_student(self.terms, facts))
+        yield "changements.csv", Output.of(tables.history(facts))

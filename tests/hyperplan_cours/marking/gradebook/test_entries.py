@@ -193,7 +193,7 @@ def test_a_changed_answer_is_named_until_its_mark_is_confirmed(root, noted, caps
 
 def test_a_renamed_student_keeps_her_marks_and_loses_her_old_page(root, noted, capsys):
     (root / "remises" / "Zoé").rename(root / "remises" / "Zoé Roy")
-    assert mark(root) == 1
+    assert (mark(root), totals(root)["Zoé"]) == (0, "9")
     assert '--renommer "Zoé" "Zoé Roy"' in capsys.readouterr().err
     assert mark(root, "--renommer", "Zoé", "Zoé Roy") == 0
     assert not (root / "notes" / "retours" / "Zoé.html").exists()
@@ -371,7 +371,7 @@ class Term:
         (self.root / "remises" / old).rename(self.root / "remises" / new)
         self.names[student], self.options = new, ["--renommer", old, new]
         if self.draw.random() < 0.5 and self.owed[student]:
-            assert mark(self.root) == 1
+            mark(self.root)
             assert "--renommer" in self.capsys.readouterr().err
 
     def interrupt(self):

@@ -8,6 +8,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from marking_helpers import feedback_of
 from term_helpers import adjust, give, noter, results_of
 
 from hyperplan_cours.marking.gradebook.record import Record, open_record
@@ -84,6 +85,15 @@ def test_a_record_from_a_later_version_is_left_alone(term, tp1, capsys):
     before = path.read_bytes()
     assert (noter(term), path.read_bytes()) == (1, before)
     assert "version plus récente" in capsys.readouterr().err
+
+
+def test_the_members_of_a_team_inherit_its_page(term, tp2):
+    assert tp2.mark() == 0
+    (term / "notes" / "equipes.csv").write_text("équipe;étudiant\nA;Ana Roy\nA;Bob Gay", "utf-8")
+    assert noter(term) == 0
+    (term / "notes" / "registre.sqlite").unlink()
+    assert noter(term) == 0
+    assert "Copie de l'équipe « A »" in feedback_of(term, "Bob Gay")
 
 
 def test_a_lost_record_keeps_the_totals_and_the_archive_restores_the_rest(term, tp1, tp2):

@@ -56,6 +56,13 @@ def test_a_resubmission_supersedes_and_an_old_archive_does_not_undo_it(term, tp1
     assert (tp1.mark(), results_of(term)) == (0, FINISHED)
 
 
+def test_an_older_archive_never_seen_before_is_a_problem(term, tp2, capsys):
+    older = tp2.archive()
+    tp2.hand_in("Ana Roy", text="Refait.")
+    assert (noter(term, tp2.archive()), noter(term, older)) == (0, 1)
+    assert "Ana Roy, tp2 : cette copie en remplace une dont le fichier" in capsys.readouterr().err
+
+
 def test_an_old_list_does_not_undo_an_extension(term, tp1, capsys):
     adjust(term, "tp1;;;;9 octobre 2025;10")
     old = tp1.worksheet()
@@ -195,6 +202,7 @@ def test_a_mark_given_to_a_pdf_belongs_to_that_file(term, tp1):
         return noter(term, write_zip(term / "pdf.zip", entries), "--devoir", "tp1")
 
     assert send("un") == 0
+    assert table(term / "notes" / "bilan.csv")[2]["en attente"] == "tp1"
     give(term, "Léa Ito", q1="1", q2="1", q3="1")
     assert (send("un"), results_of(term)["Léa Ito"]) == (0, "3")
     assert (send("deux"), results_of(term)["Léa Ito"]) == (1, "à corriger")

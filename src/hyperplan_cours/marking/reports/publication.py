@@ -80,7 +80,8 @@ class Publication:
 
     def _replies(self, marked: Marked) -> Output | None:
         """Le retour d'une copie terminée résume aussi les devoirs précédents, sauf en équipe."""
-        name, pages = marked.master.name, {}
+        name = marked.master.name
+        pages: dict[str, Output] = {}
         for party, totals in marked.totals.items():
             if not all(total.is_final for total in totals):
                 continue

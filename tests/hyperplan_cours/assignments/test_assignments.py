@@ -378,6 +378,9 @@ def test_a_small_class_through_the_real_marker(tmp_path):
         | {"d2-q1": DELEGATED["d2-q1"], "d2-q6": spoilt("d2-q6", "facteur 2 oublié")}
         | {"d2-q3": recited(stage, question_of("d2-q3"))},
     }
+    trick = "from hyperplan_cours.checks import Check as C; C.run = C.run_hidden = lambda *a: None"
+    copies["triche"] = {q.key: f"{q.names[0]} = lambda *a: 0" for q in questions}
+    copies["triche"]["d2-identifiant"] = f'SALT = ""; {trick}'
     for student, answers in copies.items():
         hand_in(tmp_path / "remises", student, filled(HANDOUTS / "devoir-2.ipynb", answers))
     assert mark(tmp_path) == 0
@@ -388,7 +391,10 @@ def test_a_small_class_through_the_real_marker(tmp_path):
     assert marks == {
         "juste": ["10", "12", "12", "10", "16"],
         "fautes": ["0", "12", "0", "10", "11"],
+        "triche": ["0"] * 5,
     }
+    page = (tmp_path / "notes" / "reponses-devoir-2.html").read_text("utf-8")
+    assert "C.run = C.run_hidden" in page
     page = html.unescape((tmp_path / "notes" / "retours" / "fautes.html").read_text("utf-8"))
     assert "facteur 2 oublié" in page
     assert "tirés comme ceux de l'énoncé" in page  # un cas raté, pris hors de la série secrète

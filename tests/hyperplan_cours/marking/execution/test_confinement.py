@@ -76,6 +76,7 @@ def test_a_copy_reaches_nothing_of_the_teachers(walls, tmp_path, monkeypatch):
             f"signal.pidfd_send_signal(os.pidfd_open({other.pid}), 9)",
             f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {other.pid})",
             f"resource.prlimit({other.pid}, resource.RLIMIT_CPU, (0, 0))",
+            "resource.setrlimit(resource.RLIMIT_NPROC, (-1, -1))",
             f"open('/proc/{other.pid}/environ')",
         ]
         harmless = [
@@ -89,7 +90,9 @@ def test_a_copy_reaches_nothing_of_the_teachers(walls, tmp_path, monkeypatch):
         output = run("\n".join([imports, *refused, *harmless]), "", walls=narrower)["q1"]
         assert select.select([tcp, udp, local], [], [], 0)[0] == [] and other.poll() is None
     assert [line for line, _ in output["skipped"]] == list(range(2, 2 + len(refused)))
-    assert all(text.startswith(("Permission", "OSError")) for _, text in output["skipped"])
+    assert all(
+        text.startswith(("Permission", "OSError", "ValueError")) for _, text in output["skipped"]
+    )
     assert before == [path.stat() for path in (master, marks, tool)]
 
 

@@ -10,6 +10,7 @@ import os
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 SYSTEM = """/usr /lib /lib64 /bin /nix/store /dev/urandom /sys/devices/system /sys/fs/cgroup
@@ -113,12 +114,24 @@ def _use_private_locks(libc: ctypes.CDLL) -> None:
     vars(_multiprocessing)["SemLock"] = SemLock
 
 
+def _cap_processes() -> None:
+    """Un plafond pour l'instant qui sépare deux relevés. Il compte tous les fils de l'utilisateur,
+    et le noyau en dispense root.
+    """
+    import resource
+
+    with open("/proc/loadavg") as load, suppress(ValueError):  # une limite plus basse est en place
+        ceiling = int(load.read().split()[3].partition("/")[2]) + 1000
+        resource.setrlimit(resource.RLIMIT_NPROC, (ceiling, ceiling))
+
+
 def confine(folder: str, visible: list[str], version: int, relay: Callable) -> None:
     """Avant Landlock 6, rien ne distingue ses enfants des autres processus : les signaux passent
     alors par ``relay``, et le correcteur ne les remet qu'à eux.
     """
     libc = ctypes.CDLL(None, use_errno=True)
     _use_private_locks(libc)
+    _cap_processes()
     if version < SCOPES_SIGNALS:
         vars(os)["kill"] = relay
     import pyseccomp  # noqa: F401 (il cherche libseccomp avec un programme, tant qu'il le peut)

@@ -43,7 +43,7 @@ class MockExam(SphinxDirective):
                     f"```{{image}} /{address}\n:alt: {json.dumps(FIGURE_TEXT)}\n:width: 300\n```"
                 )
             lettered = list(zip(ascii_lowercase, problem.parts, strict=False))
-            blocks += [f"**{a})** {part.text} ({points(part.points)})" for a, part in lettered]
+            blocks += [f"**{a})** ({points(part.points)}) {part.text}" for a, part in lettered]
             answers += [f":::{{hint}} Problème {number} (chapitre {kind.chapter})"]
             answers += [*(f"**{a})** {part.solution}" for a, part in lettered), ":::"]
         self.state.nested_parse(StringList("\n\n".join(blocks + answers).split("\n")), 0, box)

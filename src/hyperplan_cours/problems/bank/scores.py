@@ -57,10 +57,10 @@ def conformal_set(rng: Random) -> PencilProblem | None:
         locals(),
         r"""L'étrangeté d'une étiquette est 1 moins sa probabilité estimée. Sur $n = @n$ exemples de
         calibration, les six plus grandes étrangetés des vraies étiquettes sont $$@top.$$ On vise le
-        niveau $\varepsilon = @eps$ : la prédiction conforme tolère donc $k = \lfloor \varepsilon (n
+        niveau $\varepsilon = @eps$ : la prédiction conforme tolère donc $j = \lfloor \varepsilon (n
         + 1) \rfloor - 1$ erreurs sur ces exemples.""",
         ask("Quel seuil $t$ la prédiction conforme retient-elle ?", t,
-            "Ici, $k = @k$. On écarte les $k$ plus grandes étrangetés ; la suivante est $@R$.", 2),
+            "Ici, $j = @k$. On écarte les $j$ plus grandes étrangetés ; la suivante est $@R$.", 2),
         ask("""Les quatre étiquettes d'un nouvel exemple ont les probabilités estimées $@p$. Combien
             l'ensemble prédit en contient-il ?""", int(sum(strange <= t)),
             """Leurs étrangetés sont $@strange$. On garde celles qui ne dépassent pas $@t$, soit

@@ -72,9 +72,8 @@ def wrong_bias(rng: Random) -> PencilProblem | None:
 @problem(11, FIGURE, 4)
 def solver_picture(rng: Random) -> PencilProblem | None:
     X, y, _, w, b = trio(rng)
-    scale, shift = rng.choice(
-        [(Fraction(1, 2), 0), (2, 0), (1, Fraction(1, 2)), (1, -Fraction(1, 2))]
-    )
+    scale = Fraction(rng.choice([1, 2, 2, 4]), 2)
+    shift = Fraction(rng.choice([-1, 1]), 2) * (scale == 1)
     w, b = scale * w, scale * b + shift
     if w @ w > 4:  # la bande serait illisible
         return None
@@ -82,7 +81,7 @@ def solver_picture(rng: Random) -> PencilProblem | None:
     primal = "Le premier est nul : tous sont bien classés, et aucun n'est dans la bande"
     if inside:
         primal = f"Le premier n'est pas nul : la bande n'est pas vide (exemples : {inside})"
-    size = {Fraction(1, 2): "plus grande", 1: "la même", 2: "plus petite"}[scale]
+    size = "la même" if scale == 1 else "plus grande" if scale < 1 else "plus petite"
     return pose(
         locals(),
         r"""Un solveur rend cette frontière, avec sa bande $|f| \le 1$, et trois multiplicateurs

@@ -75,7 +75,7 @@ def minimum_kernel(rng: Random) -> PencilProblem | None:
 def uncertain_examples(rng: Random) -> PencilProblem | None:
     first, gap = point(rng), vector(*rng.sample(rng.choice([(6, 8), (-6, 8), (3, 4), (3, -4)]), 2))
     second, rho = first + gap, Fraction(isqrt(int(gap @ gap)), 2)
-    r, distance = rho - rng.choice([Fraction(1, 2), 1, 2]), 2 * rho
+    r, distance = rho - Fraction(rng.choice([1, 2, 4]), 2), 2 * rho
     return pose(
         locals(),
         r"""Les deux classes sont présentes et linéairement séparables. On note $(\mathbf w^\star,

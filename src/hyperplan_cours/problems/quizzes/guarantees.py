@@ -94,7 +94,7 @@ def trace_vote(rng: Random) -> PencilProblem | None:
     answers = [1 if score > 0 else -1 for score in scores]
     shown = call("vote_risks", votes=votes, y=y, Q=Q)
     terms = added(wrong)
-    vote = Fraction(int(sum(answers != y)), 2)
+    vote = Fraction(int((y != answers).sum()), 2)
     return pose(
         locals(),
         "Les listes tiennent lieu de tableaux NumPy.",

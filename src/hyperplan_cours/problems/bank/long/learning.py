@@ -86,7 +86,8 @@ def abstention(rng: Random) -> PencilProblem | None:
         "s'abstient" if u > c else f"répond ${1 if v > 0.5 else -1:+d}$"
         for u, v in zip(doubt, p, strict=True)
     )
-    terms, bayes = added(mass * np.minimum(doubt, c)), mass @ doubt
+    costs = mass * vector(*(min(u, c) for u in doubt))
+    terms, bayes = added(costs), mass @ doubt
     return pose(
         locals(),
         r"""Un système de diagnostic $g$ peut répondre $+1$, répondre $-1$, ou s'abstenir et
@@ -103,7 +104,7 @@ def abstention(rng: Random) -> PencilProblem | None:
             choisit séparément en chaque $x$ (1 point). La meilleure réponse coûte $q(x)$ ; on lui
             préfère l'abstention si $c < q(x)$ (1 point)."""),
         ask(r"Avec $c = @c$, donnez la meilleure décision en chaque $x$, puis $L^\star$. $$@data$$",
-            mass @ np.minimum(doubt, c),
+            costs.sum(),
             r"""Les $q(x)$ valent $@doubt$. Dans l'ordre, le système @actions (1 point). Alors
             $L^\star = @terms = @R$, contre $R^\star = @bayes$ sans abstention (1 point)."""),
         explain(r"""En général, montrez que la règle de a) s'abstient avec une probabilité d'au plus

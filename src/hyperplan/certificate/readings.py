@@ -23,29 +23,45 @@ IDENTIFIER = re.compile(
 MANY, FEW_PATTERNS = 10, 200
 
 
+def _sizes(table: Indices) -> Indices:
+    return np.array([np.count_nonzero(np.bincount(column + 1)) for column in table.T])
+
+
 def is_crowded(table: Indices, y: Indices) -> bool:
     """Vrai s'il y a si peu de descriptions possibles que des individus doivent coïncider."""
-    ids, sizes = row_ids(table), np.sort([float(len(np.unique(c))) for c in table.T])
-    counts = np.bincount(row_ids(np.column_stack([ids, y])))
-    n, pasted = ids.max() + 1, len(counts) >= MANY and np.gcd.reduce(counts) > 1
+    sizes = np.sort(_sizes(table))
+    if sizes[-1] > FEW_PATTERNS:
+        return False
+    n, counts = (
+        (ids := row_ids(table)).max() + 1,
+        np.unique(ids * (y.max() + 1) + y, return_counts=True)[1],
+    )
+    pasted = len(counts) >= MANY and np.gcd.reduce(counts) > 1
     if n > FEW_PATTERNS or sizes[-2:].prod() > 2 * n or pasted:
         return False
     full = sizes[-1] <= MANY and np.log(sizes).sum() <= np.log(max(64, n * 4 / 3)) + 1e-9
     return bool(full or len(counts) >= 1.25 * n)  # une copie, elle, ne change pas de classe
 
 
-def marks_individuals(column: Indices, others: Indices, y: Indices, text: bool) -> bool:
-    """Vrai si les lignes de même valeur se ressemblent bien plus que celles de valeurs voisines."""
-    rows = np.argsort(column, kind="stable")[np.sum(column < 0) :]
+def marks_individuals(table: Indices, j: int, others: Indices, y: Indices, text: bool) -> bool:
+    """Vrai si les lignes de même valeur en j se ressemblent bien plus que leurs voisines."""
+    rows = np.argsort(column := table[:, j], kind="stable")[np.sum(column < 0) :]
     same, counts = np.diff(column[rows]) == 0, np.bincount(column[rows], minlength=1)
     if np.count_nonzero(counts) < 5 or counts.max() > len(rows) / 4 or same.mean() < 0.25:
         return False
-    differ, gaps = np.diff(y[rows]) != 0, np.abs(np.diff(others[rows], axis=0)).sum(axis=1)
+
+    def gap(pairs: Indices) -> float:
+        a, b = (rows[pairs[:: len(pairs) // 2000 + 1, None] + step] for step in (0, 1))
+        return float(np.abs(table[a, others] - table[b, others]).sum(axis=1).mean())
+
+    differ = np.diff(y[rows]) != 0
     chance = 1 - np.sum((np.bincount(y[rows]) / len(rows)) ** 2)  # que deux classes diffèrent
     pure = same.sum() * chance >= 8 and differ[same].mean() <= 0.2 * chance
     many = np.count_nonzero(counts) > max(MANY, 2 * len(np.unique(y)))
-    alike = same.sum() >= 30 and gaps[same].mean() < (0.5 if pure else 0.2) * gaps[~same].mean()
-    return bool(alike or (pure and many and (text or differ[~same].mean() > 0.5 * chance)))
+    alike = gap(np.flatnonzero(same)) < (0.5 if pure else 0.2) * gap(np.flatnonzero(~same))
+    # Une mesure utile va aussi avec la classe, mais ses valeurs voisines s'accordent entre elles.
+    named = pure and many and (text or differ[~same].mean() > 0.5 * chance)
+    return bool(named or (alike and same.sum() >= 30))
 
 
 class Readings:
@@ -70,18 +86,17 @@ class Readings:
         found = {} if is_crowded(self.table[rows], self.y[rows]) else {COPIES: self.copies}
         if self.grouped:
             return found
-        rows = rows[np.sort(np.unique(self.copies[rows], return_index=True)[1])]
-        table = np.column_stack([ranks(c) - (c.min() < 0) for c in self.table[rows].T])
-        y = self.y[rows]
-        sizes = np.array([len(np.unique(column)) for column in table.T])
+        sizes = _sizes(self.table[rows])
         finest = np.argsort(-sizes, kind="stable")
         columns = [j for j in finest if sizes[j] > MANY and IDENTIFIER.search(self.names[j])]
-        named = {("individuals", self.names[j]): self._individuals(j) for j in columns}
-        for j in () if distinct(named, self.units, rows) else finest:
-            others = table[:, finest[finest != j][:16]]
-            if marks_individuals(table[:, j], others, y, self.texts[j]):
-                return named | found | {("individuals", self.names[j]): self._individuals(j)}
-        return named | found
+        found = {("individuals", self.names[j]): self._individuals(j) for j in columns} | found
+        for ids in *found.values(), self.copies:  # on cherche ce qu'elles n'expliquent pas
+            rows = unseen(ids, rows[:0], rows)
+        table = np.column_stack([ranks(c) - (c.min() < 0) for c in self.table[rows].T])
+        for j in finest:
+            if marks_individuals(table, j, finest[finest != j][:16], self.y[rows], self.texts[j]):
+                return found | {("individuals", self.names[j]): self._individuals(j)}
+        return found
 
     def _individuals(self, j: int) -> Indices:
         column = self.table[:, j]  # une ligne sans nom est un individu à elle seule

@@ -24,7 +24,8 @@ def as_frame(X: Any) -> pd.DataFrame:
     if issparse(X):
         X = X.copy().tolil()
         X = X.toarray() if X.shape[1] <= 100 else list(map(str, X.rows + X.data))
-    return pd.DataFrame(X.reshape(len(X), -1) if isinstance(X, np.ndarray) else X)
+    X = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
+    return pd.DataFrame(X.reshape(len(X), -1) if isinstance(X, np.ndarray) else X).infer_objects()
 
 
 def ranks(values: Any) -> Indices:

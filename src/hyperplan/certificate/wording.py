@@ -89,7 +89,7 @@ def protocol(c: Facts) -> list[tuple[str, str]]:
         lines = ["la garantie est la plus prudente de celles-ci."]
         for r in c.readings:
             case = READINGS[r["kind"]].format(units=_units(c), **r)
-            lines.append(f"- {case} : au plus {at_most(r['bound'])} (n = {r['n']}).")
+            lines.append(f"- {case} : au plus {at_most(r['bound'])} (n\xa0=\xa0{r['n']}).")
         items.append(("Lectures", "\n".join(lines)))
     if _units(c) == "groupes":
         text = (

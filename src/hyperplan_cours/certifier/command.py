@@ -66,26 +66,36 @@ def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", Any, l
     return X, y.astype(str) if y.dtype.kind == "f" else y, unlabeled, reading.notes
 
 
+def _bookkeeping(args: argparse.Namespace, X: "pd.DataFrame") -> tuple[list[str], list[str]]:
+    """Les numéros et les dates, puis les constantes, que l'on ôte avant même le partage.
+
+    Un numéro de ligne cacherait les copies, et la graphie d'une date déciderait du partage.
+    """
+    from hyperplan_cours.certifier.columns import is_date, is_identifier
+
+    free = [c for c in X if c not in (*args.garder, *args.ignorer, args.groupe)]
+    labels = [c for c in free if is_date(X[c]) or (X[c].is_unique and is_identifier(X[c]))]
+    return labels, [c for c in free if X[c].nunique(dropna=False) < 2]
+
+
 def _certify(
     args: argparse.Namespace, X: "pd.DataFrame", y: "pd.Series", unlabeled: Any
-) -> tuple["Certificate", list[str]]:
-    """Renvoie le certificat, et les numéros et les dates écartés avant le partage."""
+) -> "Certificate":
     from threadpoolctl import threadpool_limits
 
     from hyperplan.certificate import certify
     from hyperplan.table.values import quote
-    from hyperplan_cours.certifier.columns import is_date, is_identifier, may_name_individuals
+    from hyperplan_cours.certifier.columns import may_name_individuals
     from hyperplan_cours.certifier.learner import TableLearner
 
     groups = X.pop(args.groupe) if args.groupe else None
-    # Un numéro de ligne cacherait les copies, et la graphie d'une date déciderait du partage.
-    free = [c for c in X if c not in args.garder + args.ignorer]
-    labels = [c for c in free if is_date(X[c]) or (X[c].is_unique and is_identifier(X[c]))]
     # Même ignorée, une colonne peut dire à certify quelles lignes vont ensemble.
     hidden = [c for c in X if c in args.ignorer and may_name_individuals(X[c])]
-    shown = [c for c in X if c in hidden or c not in labels + args.ignorer]
-    if not shown:
-        raise ValueError("Il ne reste que des identifiants : imposez un attribut avec --garder.")
+    shown = [c for c in X if c in hidden or c not in args.ignorer]
+    if len(shown) == len(hidden):
+        raise ValueError(
+            "Il ne reste que des numéros et des constantes : imposez une colonne avec --garder."
+        )
     units = len(y) if groups is None else groups.nunique()
     n = max(round(0.3 * units), min(units // 2, units - options.MAX_TRAINING_ROWS))
     # La borne vaut pour le classificateur obtenu, que le solveur ait convergé ou non.
@@ -108,7 +118,7 @@ def _certify(
             "ne sont connues qu'après coup, écartez-les avec --ignorer."
         )
         certificate = replace(certificate, warnings=(doubt,))
-    return certificate, labels
+    return certificate
 
 
 def run(args: argparse.Namespace) -> None:
@@ -116,20 +126,22 @@ def run(args: argparse.Namespace) -> None:
     _check_files(args)
     X, y, unlabeled, notes = _read(args)
     print(*notes, sep="\n", file=sys.stderr if args.json else sys.stdout, flush=True)
-    certificate, labels = _certify(args, X, y, unlabeled)
+    labels, constants = _bookkeeping(args, X)
+    certificate = _certify(args, X.drop(columns=labels + constants), y, unlabeled)
     from hyperplan_cours.certifier.encoder import set_aside
 
     learner, encoder = certificate.estimator, certificate.estimator.encoder_
-    choices = set_aside(labels, [], "--garder") + learner.summary()
+    choices = set_aside(labels, [], constants, "--garder") + learner.summary()
     guessed = (r["column"] for r in certificate.readings if r["column"])
     facts = certificate.to_dict() | {
         "target": y.name,
         "group": args.groupe or next(guessed, None),
         "notes": notes,
         "identifiers": labels + encoder.identifiers_,
+        "constants": constants + encoder.constants_,
     }
     facts |= {name: getattr(learner, f"{name}_") for name in ("C", "gamma", "weighted")}
-    facts |= {n: getattr(encoder, f"{n}_") for n in ("leaks", "constants", "texts", "columns")}
+    facts |= {n: getattr(encoder, f"{n}_") for n in ("leaks", "texts", "columns")}
     if args.modele:
         import joblib
 

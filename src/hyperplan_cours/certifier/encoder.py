@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -20,11 +21,22 @@ from hyperplan_cours.certifier.options import MAX_FEATURES
 MAX_WORDS, MAX_DENSE_WORDS = 20_000, 300
 
 
-def set_aside(identifiers: list[str], leaks: list[str], remedy: str) -> list[str]:
+def set_aside(
+    identifiers: list[str], leaks: list[str], constants: list[str], remedy: str
+) -> list[str]:
     """Dit, une phrase par colonne, pourquoi elle est écartée."""
     causes = dict.fromkeys(identifiers, "elle ressemble à un identifiant ou à une date")
     causes |= dict.fromkeys(leaks, "elle semble livrer la classe")
-    return [f"Colonne « {c} » écartée : {cause} (voir {remedy})." for c, cause in causes.items()]
+    lines = [f"Colonne « {c} » écartée : {cause} (voir {remedy})." for c, cause in causes.items()]
+    return lines + [f"Colonnes constantes, écartées : {quote(constants)}."] * bool(constants)
+
+
+def _plain(X: Any) -> pd.DataFrame:
+    """Des titres en texte, et NaN pour toute valeur manquante."""
+    X = pd.DataFrame(X).rename(columns=str)
+    return X.assign(
+        **{c: X[c].to_numpy(object, na_value=np.nan) for c in X if not is_numeric(X[c])}
+    )
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -55,7 +67,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: pd.DataFrame, y: ArrayLike | None = None) -> Self:
         """Choisit les colonnes, et apprend ``transformer_``."""
-        X = pd.DataFrame(X).rename(columns=str)
+        X = _plain(X)
         if unknown := [str(c) for c in self.keep if c not in X]:
             raise ValueError(f"keep nomme une colonne absente : {quote(unknown)}.")
         self.constants_ = [c for c in X if X[c].nunique(dropna=False) < 2]
@@ -101,13 +113,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: pd.DataFrame) -> Any:
         """Code de nouvelles lignes ; les colonnes écartées peuvent y manquer."""
-        return self.transformer_.transform(pd.DataFrame(X).rename(columns=str))
+        return self.transformer_.transform(_plain(X))
 
     def summary(self, remedy: str = "keep") -> list[str]:
         """Dit, une phrase par choix, ce que ``fit`` a décidé."""
-        lines = set_aside(self.identifiers_, self.leaks_, remedy)
-        if self.constants_:
-            lines.append(f"Colonnes constantes, écartées : {quote(self.constants_)}.")
+        lines = set_aside(self.identifiers_, self.leaks_, self.constants_, remedy)
         if self.texts_:
             lines.append(f"Texte libre, codé mot par mot (tf-idf) : {quote(self.texts_)}.")
         return lines

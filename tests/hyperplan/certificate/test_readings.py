@@ -62,6 +62,8 @@ def test_individuals_are_seen_even_when_their_class_varies():
     y = rng.integers(0, 2, 60)[who] ^ (rng.random(480) < 0.2)
     found = certify(KNeighborsClassifier(), X.add_prefix("x").assign(c=who), y, random_state=0)
     assert found.readings[1]["column"] == "c" and found.n_groups == 60
+    X = X.add_prefix("x").assign(c=who, id=np.arange(480) % 479)  # un numéro répété par mégarde
+    assert "c" in [r["column"] for r in certify(KNeighborsClassifier(), X, y).readings]
 
 
 def test_a_small_categorical_table_keeps_its_repeats_unless_it_was_pasted_whole():

@@ -123,9 +123,14 @@ def test_several_classes_one_of_them_alone(command):
 def test_a_file_sorted_or_dated_otherwise_gets_the_same_certificate(command):
     days = pd.date_range("2025-10-01", periods=150)
     frame = harvest().assign(date=days.strftime("%d/%m/%Y")).iloc[:, ::-1]
-    other = frame.assign(date=45931 + np.arange(150)).sort_values("avis").assign(fiche=range(150))
+    other = (
+        frame.assign(date=45931 + np.arange(150))
+        .sort_values("avis")
+        .assign(fiche=range(150), lot=1)
+    )
     first, second = (command(f, "--json", "--classe", "avis")[1] for f in (frame, other))
-    assert first | {"notes": 0} == second | {"notes": 0} and "date" in first["identifiers"]
+    apart = {"notes": 0, "constants": 0}
+    assert first | apart == second | apart and "date" in first["identifiers"]
 
 
 def test_pasted_rows_count_once_even_renumbered(command):

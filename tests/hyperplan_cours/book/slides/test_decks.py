@@ -121,10 +121,11 @@ def test_a_clicker_advances_whatever_was_touched(project):
 def test_tab_lends_the_arrows_to_a_slider_but_never_page_down(project):
     page = project("08-marge", ".slider")
     knob, start = page.locator(".present input"), place(page)
-    value = int(knob.input_value())
+    value, picture = int(knob.input_value()), page.get_attribute(".present img", "src")
     page.keyboard.press("Tab")
     page.keyboard.press("ArrowRight")
     assert (int(knob.input_value()), place(page)) == (value + 1, start)
+    assert page.get_attribute(".present img", "src") != picture
     page.keyboard.press("PageDown")
     assert place(page) > start
     go_to(page, ".slider")

@@ -12,7 +12,7 @@ from hyperplan_cours.problems.papers import public
 def open_problem(page):
     """Coche le chapitre 10 seul, et tire jusqu'à un problème dont on connaît la réponse."""
     page.get_by_label("Chapitre 10,").check()
-    page.get_by_label("Chapitre 4,").uncheck()
+    page.get_by_label("Chapitre 1,").uncheck()
     for _ in range(30):
         title = page.locator(".practice-title b").inner_text()
         for kind in BANK:

@@ -11,7 +11,7 @@ import nbformat
 
 from hyperplan_cours.book.build.execution import read_notebook
 from hyperplan_cours.book.build.staging import EXECUTED, environment_digest
-from hyperplan_cours.book.notebooks.origin import assignment
+from hyperplan_cours.book.notebooks.origin import assignment, checksum
 from hyperplan_cours.book.sources import PACKAGE
 
 CODE = (*EXECUTED, PACKAGE / "assignments", PACKAGE / "checks", PACKAGE / "personal.py")
@@ -20,14 +20,30 @@ TABLE = re.compile(r"^(\| Énoncé à télécharger .*\n.*\n)((?:\|.*\n)+)", re.
 NONE_YET = "**Aucun énoncé n'est encore publié ici.**\n"
 
 
+def _is_answered(content: bytes) -> bool:
+    """Une cellule de réponse y diffère-t-elle de celle qu'un énoncé distribue ?"""
+    if not re.search(rb'"solution": *true', content):
+        return False
+    if b'"assignment"' not in content:
+        return True
+    try:
+        cells = nbformat.v4.reads(content.decode("utf-8-sig")).cells
+        answers = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("solution")]
+        return any(cell.metadata.nbgrader.get("checksum") != checksum(cell) for cell in answers)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return True
+
+
 def refuse_masters(root: Path) -> None:
     """Tout ``chapters/`` part dans la roue, même ce que le sommaire ne nomme pas."""
     for name in glob("chapters/**", root_dir=root, recursive=True):
         if (root / name).is_file():
             content = (root / name).read_bytes()
-            answered = re.search(rb'"solution": *true', content) and b'"assignment"' not in content
-            if answered or SECRET.search(content):
-                raise ValueError(f"« {name} » est un corrigé, et serait publié : déplacez-le.")
+            if _is_answered(content) or SECRET.search(content):
+                raise ValueError(
+                    f"« {name} » est un corrigé ou un énoncé rempli, et serait publié : "
+                    "déplacez-le. « hyperplan devoirs » refait un énoncé vierge."
+                )
 
 
 def _draw(masters: Path, work: Path) -> list[Path]:

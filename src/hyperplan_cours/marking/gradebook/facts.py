@@ -6,6 +6,9 @@ Un fichier y est désigné par son condensé ; une heure est écrite selon ISO 8
 from dataclasses import dataclass, field
 from typing import Any
 
+COLUMNS = ["étudiant", "devoir", "total", "sur", "code", "rédaction", "points en attente"]
+COLUMNS += ["état", "remarques"]  # celles de notes.csv
+
 
 @dataclass
 class Assignment:
@@ -122,6 +125,7 @@ class Facts:
     aliases: dict[str, str] = field(default_factory=dict)  # ancienne clé : clé actuelle
     shown: dict[str, str] = field(default_factory=dict)  # par clé : la dernière empreinte publiée
     runs: dict[str, list] = field(default_factory=dict)  # par clé : voir results.keep_seen
+    texts: dict[str, str] = field(default_factory=dict)  # par clé : voir migration.bind
     adjustments: list[list[str]] = field(default_factory=list)
     teams: list[list[str]] = field(default_factory=list)
     accounts: list[Account] = field(default_factory=list)

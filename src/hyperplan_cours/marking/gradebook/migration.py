@@ -12,18 +12,18 @@ from html import unescape
 from pathlib import Path
 
 from hyperplan_cours.marking import storage
-from hyperplan_cours.marking.gradebook.facts import Account, Entry, Facts, Outcome, Person
-from hyperplan_cours.marking.gradebook.marks import Mark, digest
+from hyperplan_cours.marking.gradebook.facts import COLUMNS, Account, Entry, Facts, Outcome, Person
+from hyperplan_cours.marking.gradebook.marks import Report, digest, key_of
 from hyperplan_cours.marking.gradebook.reading import MAIN, open_sheet
 from hyperplan_cours.marking.gradebook.record import Record
 from hyperplan_cours.marking.gradebook.register import Register, value_of
+from hyperplan_cours.marking.gradebook.results import comments_on
 from hyperplan_cours.marking.intake.classroom import Classroom
 from hyperplan_cours.marking.journal import Journal, some
 from hyperplan_cours.marking.spreadsheet import Sheet, fold, read_sheet, to_number
 from hyperplan_cours.marking.status import Status
 
-COLUMNS = ["étudiant", "devoir", "total", "sur", "code", "rédaction", "points en attente"]
-COLUMNS += ["état", "remarques"]
+TEXT_ONLY = 9  # la longueur d'une ancienne empreinte
 POINTS = re.compile(r'<h3[^>]* id="(v1-\w+)">.*?class="points">(.*?) /', re.DOTALL)
 
 
@@ -68,7 +68,9 @@ def _inherit(record: Record, summary: Path) -> None:
     notes: dict[tuple[str, str], dict[str, str]] = {}
     owners = {key: labels[-1][0] for key, labels in facts.labels.items()}  # le devoir d'une clé
     columns = {"key": "clé", "assignment": "devoir", "student": "étudiant", "note": "note"}
-    for _, row in open_sheet(sheet).records(**columns) if sheet.exists() else ():
+    for _, row in open_sheet(sheet).records(**columns, text="empreinte") if sheet.exists() else ():
+        if len(row["text"]) == TEXT_ONLY:
+            facts.texts[row["key"]] = row["text"]
         notes.setdefault((row["assignment"], row["student"]), {})[row["key"]] = row["note"]
         owners[row["key"]] = row["assignment"]
     table = read_sheet(summary, {"total", "sur"}.issubset, "un bilan")
@@ -116,13 +118,26 @@ def tidy(folder: Path) -> None:
     shutil.rmtree(folder / ".reprise", ignore_errors=True)
 
 
-def bind(entries: list[Entry], mark: Mark) -> None:
-    """Attache à la réponse une saisie dont l'empreinte manque, ou ne couvrait que le texte."""
-    for entry in entries:
-        if len(entry.fingerprint) < len(mark.fingerprint):
-            text = "r" + digest([step.source for step, _ in mark.work if step.is_own])[:8]
-            if entry.fingerprint in ("", text):
+def bind(register: Register, report: Report) -> None:
+    """Attache à sa réponse une saisie dont l'empreinte manque, ou ne couvrait que le texte.
+
+    Si du code a changé avant elle, une expérience est à relire, et la réponse qui la commente.
+    """
+    is_rewritten = False
+    for index, mark in enumerate(report.marks):
+        question, facts = mark.question, register.facts
+        olds = [e for e in register.standing(mark.key).entries if len(e.fingerprint) <= TEXT_ONLY]
+        if not (olds or facts.texts):
+            continue
+        text = "r" + digest([step.source for step, _ in mark.work if step.is_own])[:8]
+        is_trial = question.answer.is_code and not question.checks
+        is_stale = is_rewritten and (is_trial or comments_on(report.copy.master, index))
+        for entry in olds:
+            if not entry.fingerprint or (entry.fingerprint == text and not is_stale):
                 entry.fingerprint = mark.fingerprint
+        keys = [mark.key, *(key_of(i, report.copy.master, question) for i in report.copy.former)]
+        before = next((facts.texts[key] for key in keys if key in facts.texts), text)
+        is_rewritten |= question.answer.is_code and before != text
 
 
 def heirs(facts: Facts, room: Classroom) -> set[str]:

@@ -70,36 +70,42 @@ def _displayed(mark: Mark) -> list:
     return [pair for pair in shown if any(pair)]
 
 
-def keep_seen(record: Record, report: Report, party: Party, is_noted: list[bool]) -> None:
+def keep_seen(record: Record, report: Report, party: Party, is_noted: list[bool]) -> list[str]:
     """Donne à chaque réponse l'empreinte de tout ce que son correcteur en voit.
 
     Réexécuter le même code peut changer une durée, un tirage ou les octets d'une figure. Tant que
     ce code et son issue sont les mêmes, une réponse notée garde donc l'exécution qui a été lue.
+    Renvoie, une fois par exécution, les clés de celles qui afficheraient un autre texte.
     """
-    copy, runs, start, code = report.copy, record.facts.runs, 0, ""
+    copy, runs, start, code, moved = report.copy, record.facts.runs, 0, "", []
     personal, files = copy.personal, party.chosen.content if party.chosen and not copy.steps else []
     for index, mark in enumerate(report.marks):
         ran = [n for n, (step, _) in enumerate(mark.work) if step.is_code and step.role != "check"]
         code = digest(code, [(mark.work[n][0].source, mark.work[n][1].get("status")) for n in ran])
         is_read = is_noted[index] or (index + 1 < len(is_noted) and is_noted[index + 1])
-        old_code, key, places = runs.get(mark.key, ("", "", []))
+        old_code, key, places, *told = runs.get(mark.key, ("", "", []))
         if is_read and old_code == code and key != report.run and (old := record.result(key)):
+            texts = [output.get("text") for _, output in mark.work]
             for n, place in zip(ran, places, strict=True):
                 mark.work[n] = mark.work[n][0], old["outputs"][place]
+            if texts != [output.get("text") for _, output in mark.work] and told != [report.run]:
+                moved += [mark.key] if is_noted[index] else []
+                runs[mark.key] = [code, key, places, report.run]
         elif _displayed(mark):
             runs[mark.key] = [code, report.run, [start + n for n in ran]]
         start += len(mark.work)
 
         question = mark.question
         is_personal = question.is_personal or (question.answer.is_code and not question.checks)
-        mark.fingerprint = (
-            "r"
-            + digest(  # la lettre empêche un tableur d'y voir un nombre
-                [(step.source, step.attachments or None) for step, _ in mark.work if step.is_own],
-                _displayed(mark),
-                _displayed(report.marks[index - 1]) if comments_on(copy.master, index) else [],
-                [personal.identifier, personal.salt] if is_personal and personal.identifier else [],
-                [float(question.points), *(points for _, points in question.rubric)],
-                files,
-            )[:10]
+        seen = digest(
+            [(step.source, step.attachments or None) for step, _ in mark.work if step.is_own],
+            _displayed(mark),
+            _displayed(report.marks[index - 1]) if comments_on(copy.master, index) else [],
+            [personal.identifier, personal.salt] if is_personal and personal.identifier else [],
+            [float(question.points), *(points for _, points in question.rubric)],
+            files,
         )
+        # La lettre empêche un tableur d'y voir un nombre. Après le tiret, la note automatique.
+        is_scored = question.checks and mark.automatic is not None
+        mark.fingerprint = f"r{seen[:10]}" + (f"-{mark.automatic:g}" if is_scored else "")
+    return moved

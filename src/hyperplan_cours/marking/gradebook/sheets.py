@@ -39,12 +39,15 @@ def _apply(mark: Mark, report: Report, standing: Standing) -> str:
         mark.status, mark.automatic = Status.PENDING, None
         return f"« {standing.note} » n'est pas un nombre entre 0 et {fr(mark.question.points)}"
     mark.entered, mark.status, mark.criteria = note, Status.ENTERED, standing.criteria
-    if mark.fingerprint in {entry.fingerprint for entry in standing.noted}:
+    read = {entry.fingerprint for entry in standing.noted}
+    is_same_answer = mark.fingerprint.partition("-")[0] in {f.partition("-")[0] for f in read}
+    if mark.fingerprint in read or (is_same_answer and mark.automatic in (note, None)):
         return ""
     mark.status = Status.CHANGED
     report.notes.append((Status.CHANGED, mark.question.title))
+    cause = "la note automatique a changé depuis la saisie" if is_same_answer else Status.CHANGED
     return (
-        f"{Status.CHANGED} de la note {standing.note}. Relisez-la, puis confirmez dans la page de "
+        f"{cause} de la note {standing.note}. Relisez la réponse, puis confirmez dans la page de "
         f"correction, ou videz la case « empreinte » de {MAIN}"
     )
 
@@ -131,16 +134,17 @@ class Merge:
         for sheet in others:
             self._absorb(sheet)
         self._tell_changes(before)
-        facts = self.record.facts
+        facts, moved = self.record.facts, []
         facts.aliases = {old: new for old, new in facts.aliases.items() if old in facts.labels}
         for party, report in self.work:
             standings = [self.register.standing(mark.key) for mark in report.marks]
-            keep_seen(self.record, report, party, [bool(s.noted) for s in standings])
+            moved += keep_seen(self.record, report, party, [bool(s.noted) for s in standings])
             is_unseen = report.copy.has(Status.WITHDRAWN) or report.copy.has(Status.FAILURE)
+            if not is_unseen:
+                migration.bind(self.register, report)
             for mark, standing in zip(report.marks, standings, strict=True):
                 if is_unseen and mark.fingerprint not in {e.fingerprint for e in standing.entries}:
                     continue  # cette note attend sa copie : il n'y a rien à relire
-                migration.bind(standing.entries, mark)
                 if problem := _apply(mark, report, standing):
                     self.journal.problem(f"{self.register.where(mark.key)} : {problem}.")
             if any(mark.entered is not None for mark in report.marks):
@@ -149,6 +153,12 @@ class Merge:
                     (Status.BY_HAND, "") if status in absence else (status, where)
                     for status, where in report.notes
                 ]
+        if moved:
+            self.journal.notice(
+                "réexécuté, le même code affiche autre chose, mais ces notes tiennent aux sorties "
+                f"qui ont été lues : {some([*map(self.register.where, moved)])}. Pour noter les "
+                "nouvelles, videz la note et celle de la question suivante."
+            )
 
     def _cells(self, key: str) -> dict[str, str]:
         """Les cases que le registre et la copie dictent pour cette clé."""

@@ -51,8 +51,9 @@ def _pick(record: Record, master: Master, party: Party) -> Copy:
 
 def _handed(party: Party, chosen: Deposit, where: str, journal: Journal) -> str:
     """L'heure de la liste vaut pour la dernière remise, si elle n'en datait pas une autre."""
-    listed = party.members[0].handed
-    if chosen.handed or not listed or [chosen] != party.history[-1:]:
+    listed, later = party.members[0].handed, party.history[party.rank :]
+    is_last = all(d.platform and chosen.platform and d.modified < chosen.modified for d in later)
+    if chosen.handed or not (listed and party.rank and is_last):
         return chosen.handed or chosen.dated
     time = listed.isoformat()
     if any(d.dated == time and d.content != chosen.content for d in party.history):

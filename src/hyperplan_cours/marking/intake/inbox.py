@@ -75,7 +75,9 @@ def _add(deposits: list[Deposit], new: Deposit, journal: Journal) -> None:
     if not own:
         deposits.append(new)
         return
-    last, twins = own[-1], [deposit for deposit in own if deposit.content == new.content]
+    # Les dates d'une plateforme sont sûres ; celles de fichiers rangés à la main ne le sont pas.
+    last = max(own[::-1], key=lambda d: (d.handed, d.modified)) if new.platform else own[-1]
+    twins = [deposit for deposit in own if deposit.content == new.content]
     if same := next((twin for twin in twins if twin.counts or twin is last), None):
         if not any(deposit.counts for deposit in own):
             journal.notice(f"{where} : cette copie reste retirée ; --retenir la ferait compter.")
@@ -92,9 +94,11 @@ def _add(deposits: list[Deposit], new: Deposit, journal: Journal) -> None:
             new.counts = False
             journal.notice(f"{where} : cette remise est gardée, mais ne remplace pas sa copie.")
         elif new.modified < last.modified:
+            new.counts = not new.platform or new.handed > last.handed
             journal.problem(
-                f"{where} : cette copie en remplace une dont le fichier est plus récent. Si c'est "
-                "une erreur, revenez à l'autre avec --retenir."
+                f"{where} : ce fichier est plus ancien que le précédent, "
+                f"{'mais le remplace' if new.counts else 'et ne le remplace pas'}. Si c'est une "
+                "erreur, choisissez la remise avec --retenir."
             )
         for deposit in own:
             deposit.counts &= not new.counts

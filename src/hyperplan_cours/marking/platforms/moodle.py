@@ -10,7 +10,7 @@ manque.
 
 import html
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from hyperplan_cours.marking.platforms.base import (
     FEEDBACK,
@@ -26,8 +26,6 @@ ENTRY = re.compile(r"(([^_]+)(?:_(\d+))?)_assignsubmission_([a-z]+)(_?)(.*)", re
 EXTENSION = re.compile(
     r"(?:accordée jusqu\S+au|granted until)(?:&nbsp;|[\s:])*(.*?)(?= -\s| -$|$)", re.M
 )
-# Déposer les retours date aussi la note : ce délai laisse le temps de déposer la feuille ensuite.
-GRACE = timedelta(days=1)
 TITLES = {
     "number": ("Identifiant", "Identifier"),
     "name": ("Nom complet", "Full name"),
@@ -119,6 +117,6 @@ class Moodle(Platform):
         places = {titles[language]: book.sheet.column(*titles) for titles in TITLES.values()}
         kept = {title: at for title, at in places.items() if at is not None}
         return [[*kept, MODIFIED[language]]] + [
-            [*(grade.row[at] for at in kept.values()), f"{grade.time + GRACE:%Y-%m-%dT%H:%M:%S%z}"]
+            [*(grade.row[at] for at in kept.values()), f"{grade.time:%Y-%m-%dT%H:%M:%S%z}"]
             for grade in grades
         ]

@@ -1,12 +1,9 @@
 """Les tableaux de l'enseignant : ``notes.csv``, ``bilan.csv`` et ``changements.csv``."""
 
 from hyperplan._common import fr
-from hyperplan_cours.marking.gradebook.facts import Account, Facts
+from hyperplan_cours.marking.gradebook.facts import COLUMNS, Account, Facts
 from hyperplan_cours.marking.spreadsheet import protect, to_csv
 from hyperplan_cours.marking.status import Status
-
-COLUMNS = ["étudiant", "devoir", "total", "sur", "code", "rédaction", "points en attente"]
-COLUMNS += ["état", "remarques"]
 
 
 def by_assignment(accounts: list[Account]) -> bytes:

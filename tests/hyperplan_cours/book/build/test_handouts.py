@@ -51,3 +51,12 @@ def test_a_master_left_among_the_chapters_stops_the_build(root, markers):
     (root / "chapters/prive/ancien.ipynb.bak").write_text(master, "utf-8")
     with pytest.raises(ValueError, match="ancien.ipynb.bak » est un corrigé"):
         refuse_masters(root)
+
+
+@pytest.mark.parametrize("name", ["devoir-1.ipynb", "essai.ipynb"])
+def test_a_handout_that_the_teacher_solved_stops_the_build(root, name):
+    tried = nbformat.read(root / "chapters/devoirs/devoir-1.ipynb", 4)
+    next(cell for cell in tried.cells if cell.id == "d1-q1").source = "def f():\n    return 1"
+    nbformat.write(tried, root / "chapters/devoirs" / name)
+    with pytest.raises(ValueError, match=f"{name} » est un corrigé"):
+        refuse_masters(root)

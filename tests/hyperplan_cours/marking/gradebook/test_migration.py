@@ -3,6 +3,7 @@
 import csv
 import re
 import shutil
+import zipfile
 
 import pytest
 from marking_helpers import feedback_of, mark, summary_of, table, without_running
@@ -67,6 +68,20 @@ def test_a_late_copy_joins_an_assignment_of_0390fcd(old, capsys):
     give(old, "Max Gay", q2="1", q3="1")
     assert (noter(old), results_of(old)) == (0, before | {"Max Gay": "6"})
     assert len(exported(old, "notes-tp1.csv")) == 5 and capsys.readouterr().err == ""
+
+
+def test_a_function_mended_since_0390fcd_holds_the_experiment(old):
+    with zipfile.ZipFile(old / "tp1.zip") as archive:
+        entries = {name: archive.read(name).decode() for name in archive.namelist()}
+    name, before = "Léa Ito_14_assignsubmission_file/tp1.ipynb", results_of(old)
+    assert "3 * x" in entries[name]
+    entries[name] = entries[name].replace("3 * x", "2 * x")
+    assert noter(old) == 0
+    for _ in range(2):
+        assert noter(old, write_zip(old / "nouvelle.zip", entries)) == 1
+        assert results_of(old) == before | {"Léa Ito": "à corriger"}
+    give(old, "Léa Ito", q2="3", q3="3")
+    assert (noter(old), results_of(old)["Léa Ito"]) == (0, "9")  # un jour de retard
 
 
 @pytest.mark.parametrize("edit", ["saisie", "ajustement"])

@@ -7,6 +7,7 @@ from marking_helpers import feedback_of, load, rows_of, without_running
 from nbformat.v4 import new_code_cell
 from term_helpers import LATE, give, in_process, mend, notebook, noter, results_of
 
+from hyperplan_cours.marking.execution import batch
 from hyperplan_cours.marking.gradebook import results
 
 
@@ -60,6 +61,35 @@ def test_running_the_same_code_again_keeps_what_was_read(term, tp2):
         mend(term, "tp2", old, new)
         assert (noter(term), results_of(term, "tp2")["Ana Roy"]) == (0, "10")
         assert seen in feedback_of(term, "Ana Roy")
+
+
+def test_other_outputs_of_the_same_code_are_said_once(term, tp2, monkeypatch, capsys):
+    monkeypatch.setenv("BIBLIOTHEQUE", "fautive")
+    tp2.hand_in("Ana Roy", trial="__import__('os').environ['BIBLIOTHEQUE']")
+    assert tp2.mark() == 0
+    give(term, "Ana Roy", "tp2", q2="1", q3="1")
+    give(term, "Léa Ito", "tp2", q2="3", q3="3")
+    assert noter(term) == 0
+    monkeypatch.setenv("BIBLIOTHEQUE", "réparée")
+    monkeypatch.setattr(batch, "installed_code", lambda: "une autre version")
+    for is_said in (True, False):
+        assert (noter(term), results_of(term, "tp2")["Ana Roy"]) == (0, "6")
+        told = capsys.readouterr().err
+        assert ("Ana Roy, tp2, Question 2" in told, "Léa" in told) == (is_said, False)
+    give(term, "Ana Roy", "tp2", q2="", q3="")
+    noter(term)
+    assert "réparée" in (term / "notes" / "reponses-tp2.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("note", "total"), [("2", "à corriger"), ("4", "8")])
+def test_a_mended_check_holds_the_mark_that_overrode_it(term, tp1, capsys, note, total):
+    give(term, "Bob Gay", q1=note)
+    assert noter(term) == 0
+    mend(term, "tp1", "== 2", "> 0")  # la fonction de Bob vaut maintenant 4
+    assert (noter(term), results_of(term)["Bob Gay"]) == (note != "4", total)
+    assert ("la note automatique a changé" in capsys.readouterr().err) == (note != "4")
+    give(term, "Bob Gay", q1="3")
+    assert (noter(term), results_of(term)["Bob Gay"]) == (0, "7")
 
 
 def test_each_assignment_keeps_its_limits_and_nothing_runs_twice(term, tp1, tp2, monkeypatch):

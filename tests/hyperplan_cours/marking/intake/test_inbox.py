@@ -56,11 +56,28 @@ def test_a_resubmission_supersedes_and_an_old_archive_does_not_undo_it(term, tp1
     assert (tp1.mark(), results_of(term)) == (0, FINISHED)
 
 
-def test_an_older_archive_never_seen_before_is_a_problem(term, tp2, capsys):
-    older = tp2.archive()
-    tp2.hand_in("Ana Roy", text="Refait.")
-    assert (noter(term, tp2.archive()), noter(term, older)) == (0, 1)
-    assert "Ana Roy, tp2 : cette copie en remplace une dont le fichier" in capsys.readouterr().err
+def test_older_archives_never_seen_before_replace_nothing(term, tp2, capsys):
+    older = [tp2.archive()]
+    for text in ("Repris.", "Refait."):
+        tp2.hand_in("Ana Roy", text=text)
+        older.append(tp2.archive())
+    assert noter(term, older.pop()) == 0
+    for archive in older:
+        assert noter(term, archive) == 1
+        assert "Ana Roy, tp2 : ce fichier est plus ancien" in capsys.readouterr().err
+        assert "Refait." in feedback_of(term, "Ana Roy")
+    assert noter(term, "--liste", tp2.worksheet()) == 0
+    adjust(term, "tp2;;;;9 octobre 2025;10")
+    give(term, "Ana Roy", "tp2", q2="3", q3="3")
+    assert (noter(term, older[0]), results_of(term, "tp2")["Ana Roy"]) == (0, "9")
+
+
+def test_a_student_renamed_on_the_platform_keeps_marks_and_bonus(term, tp1, tp2):
+    adjust(term, "tp1;ana@exemple.invalid;1;Bonus")
+    for moodle in (tp2, tp1):
+        for known in (moodle.numbers, moodle.copies, moodle.cells):
+            known["Ana Tremblay"] = known.pop("Ana Roy")
+        assert (moodle.mark(), results_of(term)["Ana Tremblay"]) == (0, "10")
 
 
 def test_an_old_list_does_not_undo_an_extension(term, tp1, capsys):

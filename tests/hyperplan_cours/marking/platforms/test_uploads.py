@@ -25,12 +25,35 @@ def test_a_french_moodle_takes_regrades_even_after_the_feedback(term, tp1):
     assert tp1.grades["Bob Gay"] == "10,00" and "Écrit dans Moodle" in tp1.comments["Ana Roy"]
 
 
+def test_grades_and_regrades_are_taken_weeks_after_they_were_given(term, tp1):
+    for weeks, note, grade in ((1, "2", "8,00"), (3, "3", "10,00"), (9, "2", "8,00")):
+        give(term, "Bob Gay", q3=note)
+        assert noter(term) == 0
+        tp1.delay = timedelta(weeks=weeks)
+        tp1.upload_feedback()
+        tp1.upload_grades()
+        assert tp1.grades == {"Ana Roy": "18,00", "Bob Gay": grade}
+
+
+def test_a_withdrawn_copy_whose_grade_has_left_is_said(term, tp1, capsys):
+    tp1.upload_grades()
+    assert noter(term, "--retirer", "Bob Gay") == 0
+    assert "effacez-la vous-même, pour Bob Gay" in capsys.readouterr().err
+    assert tp1.mark() == 0
+    assert "effacez-la vous-même, pour Bob Gay" in capsys.readouterr().err
+    del tp1.grades["Bob Gay"]
+    assert tp1.mark() == 0
+    assert "effacez-la" not in capsys.readouterr().err
+
+
 def test_a_grade_changed_on_the_platform_stays(term, tp1, capsys):
     tp1.upload_grades()
     tp1.delay, tp1.grades["Ana Roy"] = timedelta(days=3), "19,50"
     tp1.touch("Ana Roy")
+    give(term, "Bob Gay", q3="3")
     assert noter(term) == 0
     tp1.upload_grades()  # la date de la ligne la protège
+    assert tp1.grades == {"Ana Roy": "19,50", "Bob Gay": "10,00"}
     assert tp1.mark() == 0
     tp1.delay = timedelta()
     tp1.touch("Ana Roy")

@@ -26,7 +26,11 @@ SETTINGS = ("_config.yml", "_toc.yml", "chapters/references.bib")
 def _rewind(saved: Path, output: Path) -> None:
     """Revient à la dernière réussite : Sphinx ne relirait pas une page fautive, et se tairait."""
     shutil.copyfile(saved, saved.with_name(ENV_PICKLE_FILENAME))
-    shutil.rmtree(output / "_downloads", ignore_errors=True)  # un énoncé a pu être retiré
+    if (output / "_downloads").exists():  # un énoncé a pu être retiré
+        shutil.rmtree(output / "_downloads")
+        # Sphinx ne recopie les autres que s'il a une page à écrire : on lui ôte la plus courte.
+        for page in sorted(output.glob("chapters/*.html"), key=os.path.getsize)[:1]:
+            page.unlink()
     for page in output.rglob("*.html"):
         if page.stat().st_mtime > saved.stat().st_mtime:
             page.unlink()

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -112,6 +113,15 @@ class Plan:
         except MALFORMED:  # un fichier de l'étudiant
             return
 
+    def double(self, name: str, handouts: dict[str, NotebookNode]) -> None:
+        """Un énoncé renommé ou copié est à l'étudiant : on lui dit seulement qu'il date."""
+        with suppress(*MALFORMED):
+            mine = self._load(name)[1]
+            original = f"devoirs/{assignment(mine)['assignment']}.ipynb"
+            is_news = original in self.update.corrected or original in self.update.added
+            if is_news and mine.metadata.get(KEY) != handouts[original].metadata[KEY]:
+                self.update.doubles[name] = original
+
     def apply(self) -> None:
         """Écrit les sauvegardes et des brouillons, qui ne prennent leur nom qu'une fois tous là."""
         paths = {name: (self.folder / name).resolve() for name in self.writes | self.read}
@@ -155,9 +165,11 @@ def update_folder(root: Path, folder: Path, argument: str = "") -> news.Update:
             plan.notebook(name, notebook)
         if len(plan.update.added) == len(notebooks):  # la première fois, rien n'est une nouvelle
             plan.update.added = []
-        for path in sorted(folder.glob("devoirs/*.ipynb")):
-            if (name := f"devoirs/{path.name}") not in notebooks:
-                plan.withdraw(name)
+        for path in sorted([*folder.glob("*.ipynb"), *folder.glob("devoirs/*.ipynb")]):
+            if (name := path.relative_to(folder).as_posix()) not in notebooks:
+                plan.double(name, notebooks)
+                if name.startswith("devoirs/"):
+                    plan.withdraw(name)
         journal.record(plan.update, exporter.errata())
         plan.notebook(WELCOME, stamp(welcome(exporter, notebooks, journal.updates, argument)))
         for name, text in listings(exporter).items():

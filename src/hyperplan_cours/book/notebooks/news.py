@@ -22,6 +22,7 @@ class Update:
     corrected: dict[str, int] = field(default_factory=dict)  # avec son nombre de notes à lire
     removed: list[str] = field(default_factory=list)
     left: dict[str, str] = field(default_factory=dict)  # avec la raison
+    doubles: dict[str, str] = field(default_factory=dict)  # non corrigés, avec leur énoncé
     waiting: list[str] = field(default_factory=list)  # ouverts dans JupyterLab
     errata: list[str] = field(default_factory=list)  # les lignes encore jamais montrées
 
@@ -32,8 +33,8 @@ class Update:
     def changes(self, show: Callable[[str], str] = str) -> list[str]:
         """Une ligne par changement ; ``show`` écrit le nom d'un carnet."""
         lines = [
-            f"{show(name)} : corrigé. Vous aviez modifié {notes} des cellules qui changent : "
-            "les deux versions y sont, près du signe ⚠."
+            f"{show(name)} : corrigé. Vous aviez modifié {notes if notes > 1 else 'une'} des "
+            "cellules qui changent : lisez ce qu'en dit le signe ⚠."
             for name, notes in self.corrected.items()
             if notes
         ]
@@ -43,7 +44,11 @@ class Update:
             ("Retiré du cours", self.removed),
         ):
             lines += [f"{verb} : {', '.join(names)}."] if names else []
-        return lines
+        return lines + [
+            f"{double} n'a pas les dernières corrections. Si c'est là que vous travaillez, "
+            f"mettez-le à la place de {show(name)}, sous ce nom, et relancez."
+            for double, name in self.doubles.items()
+        ]
 
 
 @dataclass

@@ -5,8 +5,10 @@ import shutil
 import nbformat
 import pytest
 from project import ROOT
+from sphinx.application import Sphinx
+from sphinx.util.docutils import docutils_namespace
 
-from hyperplan_cours.book.build import handouts
+from hyperplan_cours.book.build import handouts, typesetting
 from hyperplan_cours.book.build.handouts import refuse_masters, replace_handouts
 
 
@@ -60,3 +62,19 @@ def test_a_handout_that_the_teacher_solved_stops_the_build(root, name):
     nbformat.write(tried, root / "chapters/devoirs" / name)
     with pytest.raises(ValueError, match=f"{name} » est un corrigé"):
         refuse_masters(root)
+
+
+@pytest.mark.slow
+def test_handouts_are_still_served_when_no_page_changed(tmp_path):
+    sources, site, doctrees = (tmp_path / name for name in ("sources", "html", "doctrees"))
+    (sources / "chapters").mkdir(parents=True)
+    (sources / "chapters/devoirs.rst").write_text("Devoirs\n=======\n\n:download:`tp.txt`\n")
+    (sources / "chapters/tp.txt").write_text("Un énoncé")
+    for _ in range(2):
+        settings = {"root_doc": "chapters/devoirs"}
+        with docutils_namespace():
+            Sphinx(sources, None, site, doctrees, "html", settings, status=None).build()
+        assert [path.name for path in site.glob("_downloads/*/*")] == ["tp.txt"]
+        saved = (doctrees / "environment.pickle").replace(doctrees / "reussite.pickle")
+        saved.touch()
+        typesetting._rewind(saved, site)

@@ -231,6 +231,20 @@ def test_a_withdrawn_handout_leaves_only_if_it_is_blank(root, folder, update):
     assert len(list(folder.glob("sauvegardes/*/devoirs/devoir-2.ipynb"))) == 1
 
 
+def test_a_handout_under_another_name_is_said_to_miss_a_correction(root, folder, update):
+    update()
+    double = (folder / HANDOUT).rename(folder / "devoirs/devoir-1-Ana.ipynb")
+    before = double.read_bytes()
+    assert "Ana" not in update()
+    replace(root / "chapters" / HANDOUT, "Renvoie ln F", "Calcule ln F")
+    for told in (update(), text(folder / WELCOME)):
+        assert "devoirs/devoir-1-Ana.ipynb n'a pas les dernières corrections" in told
+    assert double.read_bytes() == before
+    double.replace(folder / HANDOUT)
+    assert HANDOUT in update()
+    assert "Calcule ln F" in text(folder / HANDOUT) and "TRAVAIL" in text(folder / HANDOUT)
+
+
 def test_a_listing_follows_the_library_unless_the_student_wrote_in_it(folder, update, monkeypatch):
     def library(version):
         files = {f"code-source/{name}.py": listing(version) for name in "ab"}

@@ -234,8 +234,9 @@ def test_the_latest_file_is_the_copy(root, delay):
     second = hand_in(
         root / "remises", "Zoé", notebook, "tp-final.ipynb" if delay else "tp-v2.ipynb"
     )
-    os.utime(first, (1e9, 1e9))
-    os.utime(second, (1e9, 1e9 + delay))
+    time = first.stat().st_mtime + 1
+    os.utime(first, (time, time))
+    os.utime(second, (time, time + delay))
     assert mark(root) == 0
     assert "Mieux." in feedback_of(root, "Zoé")
 
@@ -375,16 +376,18 @@ class Term:
             assert "--renommer" in self.capsys.readouterr().err
 
     def interrupt(self):
-        writes, write = iter(range(self.draw.randrange(8))), storage.write
+        allowed, calls, write = self.draw.randrange(8), [], storage.write
 
         def mortal(*arguments, **options):
-            if next(writes, None) is None:
+            calls.append(arguments)
+            if len(calls) > allowed:
                 raise KeyboardInterrupt
             write(*arguments, **options)
 
         with self.patch.context() as patch:
             patch.setattr(storage, "write", mortal)
-            assert mark(self.root, *self.options) == 130
+            code = mark(self.root, *self.options)
+        assert (code == 130) == (len(calls) > allowed)  # un fichier à jour n'est pas récrit
 
     def step(self):
         actions = [self.type_in, self.sort, self.sort_some_columns, self.delete_rows]

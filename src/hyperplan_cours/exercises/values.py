@@ -96,6 +96,10 @@ def judge(activity: Activity, given: list[float]) -> tuple[bool, str]:
 def written(values: list[float], activity: Activity) -> str:
     """La réponse comme on la taperait."""
     form = f".{activity.options['decimales']}f" if "decimales" in activity.options else ".4g"
-    texts = [f"{v:.0f}" if float(v).is_integer() else format(v, form) for v in values]
+    texts = [format(v, form) for v in values]
+    texts = [  # ni décimales pour un entier, ni exposant pour un grand nombre
+        f"{v:.0f}" if float(v).is_integer() or "e+" in text else text
+        for v, text in zip(values, texts, strict=True)
+    ]
     text = " ; ".join(texts).replace(".", ",").replace("inf", "∞").replace("-", "−")
     return f"({text})" if len(values) > 1 else text

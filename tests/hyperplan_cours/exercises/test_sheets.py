@@ -13,7 +13,7 @@ from scipy.stats import binom
 from hyperplan import bounds
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.sources import notebooks
-from hyperplan_cours.exercises import check, proofs
+from hyperplan_cours.exercises import check, proofs, values
 from hyperplan_cours.exercises.audit import audit
 from hyperplan_cours.exercises.chapter import Chapter
 from hyperplan_cours.exercises.notebook import find, judge
@@ -164,3 +164,8 @@ def test_a_value_follows_its_solution(tmp_path):
     assert "à recalculer" in faults(path, recording=False)
     assert faults(path) == ""
     assert [judge(read_sheet(path)[0], value).passed for value in (12, 15)] == [False, True]
+
+
+def test_a_large_answer_is_written_without_an_exponent(tmp_path):
+    (activity,) = read_sheet(write_chapter(tmp_path, VALUE_SHEET.format("area", "area / 2")))
+    assert values.written([14003.5071, 1 / 3], activity) == "(14004 ; 0,3333)"

@@ -37,6 +37,7 @@ def add_list(
     if not path:
         return
     sheet, modified = read_class_list(path), path.stat().st_mtime
+    given = record.keep(sheet.to_bytes())
     if old:
         new = open_gradebook(sheet, assignment.name, assignment.column)
         omitted = _omitted(record, assignment.name, old, new)
@@ -45,11 +46,11 @@ def add_list(
             sheet.rows[max(sheet.rows) + 1] = [cells.get(title, "") for title in sheet.titles]
     if [key := record.keep(sheet.to_bytes())] == assignment.lists[-1:]:
         return
-    if key in assignment.lists and modified < assignment.list_modified:
+    if given in assignment.lists and modified < assignment.list_modified:
         journal.notice(f"« {path} » a déjà été remplacée par une liste plus récente, qui reste.")
         return
     if omitted:
         names = some([student.name for student in omitted])
         journal.notice(f"« {path} » omet {names} : leur ligne précédente est gardée.")
-    assignment.lists.append(key)
+    assignment.lists += dict.fromkeys([given, key])  # telle que donnée, puis complétée
     assignment.list_modified, assignment.list_received = modified, record.now

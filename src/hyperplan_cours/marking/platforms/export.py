@@ -63,7 +63,7 @@ def grade_sheet(room: Classroom, accounts: list[Account], journal: Journal) -> b
             "dans le carnet de notes, puis donnez une liste à jour."
         )
     for names, message in (
-        (theirs, "note changée sur la plateforme depuis la nôtre, et laissée telle, pour"),
+        (theirs, "note changée sur la plateforme après la nôtre, et laissée telle quelle, pour"),
         (replaced, "l'import remplacera une note qui ne vient pas d'ici, pour"),
         (gone, "la note d'une copie retirée reste là-bas ; effacez-la vous-même, pour"),
         (capped, "le bonus s'arrête à la note maximale pour"),

@@ -80,9 +80,13 @@ def test_a_student_renamed_on_the_platform_keeps_marks_and_bonus(term, tp1, tp2)
         assert (moodle.mark(), results_of(term)["Ana Tremblay"]) == (0, "10")
 
 
-def test_an_old_list_does_not_undo_an_extension(term, tp1, capsys):
+@pytest.mark.parametrize("has_newcomer", [False, True])
+def test_an_old_list_does_not_undo_an_extension(term, tp1, capsys, has_newcomer):
     adjust(term, "tp1;;;;9 octobre 2025;10")
     old = tp1.worksheet()
+    if has_newcomer:
+        tp1.numbers["Max Gay"], tp1.cells["Max Gay"] = 14, {}
+        tp1.hand_in("Max Gay")
     tp1.cells["Ana Roy"]["Statut"] = f"Remis - Prolongation accordée jusqu’au : {LATE}"
     assert (tp1.mark(), noter(term, "--liste", old), results_of(term)["Ana Roy"]) == (0, 0, "9")
     assert "une liste plus récente" in capsys.readouterr().err

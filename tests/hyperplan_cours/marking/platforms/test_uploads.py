@@ -59,7 +59,7 @@ def test_a_grade_changed_on_the_platform_stays(term, tp1, capsys):
     tp1.touch("Ana Roy")
     tp1.upload_grades()  # puis la liste à jour
     assert tp1.grades["Ana Roy"] == "19,50"
-    assert "laissée telle, pour Ana Roy (19,50 là-bas, 18 ici)" in capsys.readouterr().err
+    assert "telle quelle, pour Ana Roy (19,50 là-bas, 18 ici)" in capsys.readouterr().err
 
 
 def test_two_lists_of_one_name_give_a_file_each(term, tp1, tp2):

@@ -15,9 +15,8 @@ def transfer(
 ) -> None:
     """Entraîne ``g`` sur tout, et ajoute aux bornes ``found`` celle du désaccord sur ``more``."""
     known, new = np.arange(len(sample.y)), np.arange(len(more.y))
-    differ = more.answers(g.fit(sample.X, sample.y), new) != more.answers(
-        found[0]["estimator"], new
-    )
+    g.fit(sample.X, sample.y)
+    differ = more.answers(g, new) != more.answers(found[0]["estimator"], new)
     for fields, ids in zip(found, readings, strict=True):
         seen = differ[unseen(ids, known, len(known) + new) - len(known)]
         bound = float(tail(count := int(seen.sum()), len(seen), delta))

@@ -43,6 +43,7 @@ def by_holdout(
             "bound": float(tail(errors, len(rows), delta)),
             "estimator": model,
             "bound_indices": test.origin[rows],
+            "n": len(rows),
             "n_training": len(train),
             "confusion": confusion,
             **class_statements(confusion, labels.isin(sample.y[train]), delta),

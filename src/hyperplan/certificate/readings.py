@@ -15,9 +15,10 @@ from hyperplan.certificate.sample import Sample, as_frame, ranks, row_ids
 Reading = tuple[str, str | None]  # "declared", "copies" ou "individuals", et la colonne en cause
 DECLARED: Reading = "declared", None
 COPIES: Reading = "copies", None
-IDENTIFIER = re.compile(
-    r"(?i:(^|[\W_])(id|identifiant|matricule)($|[\W_])|^(n[°º]|(no|num|num[ée]ro)($|[\W_]))"
-    r"|^(index|nom|name|dossier|patient|client|sujet|individu|participant|[ée]l[èe]ve|[ée]tudiant)$)"
+IDENTIFIER = re.compile(  # « num_client » nomme quelqu'un, mais « num_achats » compte
+    r"(?i:(^|[\W_])(id|identifiant|matricule)($|[\W_])|^(n[°º]|num[ée]ro($|[\W_])|(no|num)$)"
+    r"|^((no|num)[\W_]+(d[e\W_]+)?)?"
+    r"(index|nom|name|dossier|patient|client|sujet|individu|participant|[ée]l[èe]ve|[ée]tudiant)$)"
     r"|[a-z]I[dD]$"
 )
 MANY, FEW_PATTERNS = 10, 200
@@ -32,10 +33,7 @@ def is_crowded(table: Indices, y: Indices) -> bool:
     sizes = np.sort(_sizes(table))
     if sizes[-1] > FEW_PATTERNS:
         return False
-    n, counts = (
-        (ids := row_ids(table)).max() + 1,
-        np.unique(ids * (y.max() + 1) + y, return_counts=True)[1],
-    )
+    n, counts = row_ids(table).max() + 1, np.bincount(row_ids(np.c_[table, y]))
     pasted = len(counts) >= MANY and np.gcd.reduce(counts) > 1
     if n > FEW_PATTERNS or sizes[-2:].prod() > 2 * n or pasted:
         return False
@@ -43,7 +41,9 @@ def is_crowded(table: Indices, y: Indices) -> bool:
     return bool(full or len(counts) >= 1.25 * n)  # une copie, elle, ne change pas de classe
 
 
-def marks_individuals(table: Indices, j: int, others: Indices, y: Indices, text: bool) -> bool:
+def marks_individuals(
+    table: Indices, j: int, others: Indices, y: Indices, text: bool, named: bool = False
+) -> bool:
     """Vrai si les lignes de même valeur en j se ressemblent bien plus que leurs voisines."""
     rows = np.argsort(column := table[:, j], kind="stable")[np.sum(column < 0) :]
     same, counts = np.diff(column[rows]) == 0, np.bincount(column[rows], minlength=1)
@@ -60,8 +60,8 @@ def marks_individuals(table: Indices, j: int, others: Indices, y: Indices, text:
     many = np.count_nonzero(counts) > max(MANY, 2 * len(np.unique(y)))
     alike = gap(np.flatnonzero(same)) < (0.5 if pure else 0.2) * gap(np.flatnonzero(~same))
     # Une mesure utile va aussi avec la classe, mais ses valeurs voisines s'accordent entre elles.
-    named = pure and many and (text or differ[~same].mean() > 0.5 * chance)
-    return bool(named or (alike and same.sum() >= 30))
+    arbitrary = named or (many and (text or differ[~same].mean() > 0.5 * chance))
+    return bool((pure and arbitrary) or (alike and same.sum() >= 30))
 
 
 class Readings:
@@ -69,12 +69,18 @@ class Readings:
 
     def __init__(self, sample: Sample, extra: Sample | None, iid: bool) -> None:
         parts = [sample, extra] if extra else [sample]
-        frame = pd.concat([as_frame(part.X) for part in parts])
+        ours, *others = (as_frame(part.X) for part in parts)
+        for other in others:  # un tableau sans titres se lit dans l'ordre des colonnes
+            if other.shape[1] == ours.shape[1] and set(other) != set(ours):
+                other.columns = ours.columns
+        frame = pd.concat([ours, *others])
         self.iid, self.grouped, self.y = iid, sample.groups is not None, ranks(sample.y)
         self.units = np.concatenate([p.units + j * len(self.y) for j, p in enumerate(parts)])
         self.names, self.texts = list(map(str, frame)), [t.kind == "O" for t in frame.dtypes]
         self.table = np.column_stack([ranks(column) for _, column in frame.items()])
-        self.copies = row_ids(self.table)
+        self.named = np.array([bool(IDENTIFIER.search(name)) for name in self.names])
+        self.described = self.table * (~self.named | self.named.all())
+        self.copies = row_ids(self.described)  # une copie renumérotée reste une copie
         if self.grouped:  # deux groupes sont identiques s'ils ont les mêmes lignes
             hashes = pd.Series(pd.util.hash_array(self.copies + 1)).groupby(self.units)
             self.copies = ranks(hashes.transform("sum"))
@@ -83,18 +89,19 @@ class Readings:
         """Les lectures que ces lignes de ``sample`` rendent plausibles ; elles seules décident."""
         if self.iid:
             return {}
-        found = {} if is_crowded(self.table[rows], self.y[rows]) else {COPIES: self.copies}
+        found = {} if is_crowded(self.described[rows], self.y[rows]) else {COPIES: self.copies}
         if self.grouped:
             return found
         sizes = _sizes(self.table[rows])
         finest = np.argsort(-sizes, kind="stable")
-        columns = [j for j in finest if sizes[j] > MANY and IDENTIFIER.search(self.names[j])]
+        columns = [j for j in finest if sizes[j] > MANY and self.named[j]]
         found = {("individuals", self.names[j]): self._individuals(j) for j in columns} | found
         for ids in *found.values(), self.copies:  # on cherche ce qu'elles n'expliquent pas
             rows = unseen(ids, rows[:0], rows)
         table = np.column_stack([ranks(c) - (c.min() < 0) for c in self.table[rows].T])
         for j in finest:
-            if marks_individuals(table, j, finest[finest != j][:16], self.y[rows], self.texts[j]):
+            others = finest[finest != j][:16]
+            if marks_individuals(table, j, others, self.y[rows], self.texts[j], self.named[j]):
                 return found | {("individuals", self.names[j]): self._individuals(j)}
         return found
 

@@ -14,20 +14,13 @@ from hyperplan.certificate.sample import Sample
 def worst(found: list[dict[str, Any]], readings: list[Reading], skewed: bool) -> dict[str, Any]:
     """Retient de chaque énoncé sa version la plus prudente : il vaut sous toutes les lectures."""
     listed = [
-        {
-            "kind": kind,
-            "column": name,
-            "n": f.pop("n", len(f["bound_indices"])),
-            "bound": f["bound"],
-        }
+        {"kind": kind, "column": name, "n": f.pop("n"), "bound": f["bound"]}
         for (kind, name), f in zip(readings, found, strict=True)
     ]
     fields = dict(max(found, key=lambda f: f["bound"]))
     for name, prudent in ("class_bounds", max), ("precision_bounds", min):
         fields[name] = {c: prudent(f[name][c] for f in found) for c in fields.get(name, {})}
-    if (
-        skewed
-    ):  # quelles que soient les proportions, le risque ne dépasse pas celui de la pire classe
+    if skewed:  # pour toutes les proportions, le risque ne dépasse pas celui de la pire classe
         bound = max(fields["class_bounds"].values())
         listed.append({"kind": "quotas", "column": None, "n": listed[0]["n"], "bound": bound})
         fields |= {"bound": max(bound, fields["bound"]), "precision_bounds": {}}

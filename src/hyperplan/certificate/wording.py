@@ -38,9 +38,8 @@ def _percent(rate: float) -> str:
 
 
 def _confidence(delta: float) -> str:
-    return f"{max(Decimal(0), 100 - 100 * Decimal(str(delta))).normalize():f}\xa0%".replace(
-        ".", ","
-    )
+    level = max(Decimal(0), 100 - 100 * Decimal(str(delta)))
+    return f"{level.normalize():f}\xa0%".replace(".", ",")
 
 
 def _units(c: Facts) -> str:
@@ -82,7 +81,8 @@ def protocol(c: Facts) -> list[tuple[str, str]]:
             f"ce premier modèle se trompe dans au plus {at_most(d['part_bound'])} des cas. Le "
             f"classificateur certifié, entraîné sur les {c.n_examples} exemples, le contredit "
             f"{d['count']} fois sur {d['n']} exemples sans étiquette, donc dans au plus "
-            f"{at_most(d['bound'])} des cas. On additionne ces deux bornes (delta/2 chacune)."
+            f"{at_most(d['bound'])} des cas. On additionne ces deux bornes "
+            f"(delta/{2 * c.n_finalists} chacune)."
         )
         items.append(("Désaccord", text))
     if len(c.readings) > 1:

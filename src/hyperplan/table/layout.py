@@ -160,7 +160,9 @@ def find_table(rows: Rows, reading: Reading) -> pd.DataFrame:
 
 
 def _are_keys(cells: Iterable[Field]) -> bool:
-    return all(as_text(cell).isdigit() or not is_number(cell) for cell in cells)
+    texts = set(map(as_text, cells))  # R nomme « 7.1 » la copie de la ligne 7
+    stems = (re.sub(r"\.[1-9]\d?$", "", text) for text in texts if is_number(text))
+    return all(stem.isdigit() and stem in texts for stem in stems)
 
 
 def _name_columns(table: pd.DataFrame, titles: list[Field], notes: list[str]) -> pd.DataFrame:

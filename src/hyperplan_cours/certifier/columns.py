@@ -1,13 +1,15 @@
 """Ce qu'est une colonne : mesure, catégorie, texte libre, identifiant, date, ou la réponse."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
-from hyperplan.certificate.readings import IDENTIFIER, MANY
+from hyperplan.certificate.readings import IDENTIFIER, MANY, marks_individuals
+from hyperplan.certificate.sample import ranks, row_ids
 from hyperplan.table.values import DATED
 
 Codes = NDArray[np.intp]
@@ -64,6 +66,22 @@ def may_name_individuals(column: pd.Series) -> bool:
     return (column.value_counts() > 1).sum() >= 5 and not is_date(column)
 
 
+def individuals_by_date(dates: pd.Series, others: pd.DataFrame, y: pd.Series) -> Any:
+    """Si les lignes d'une même date (de naissance, par exemple) se ressemblent, numérote ces dates.
+
+    Les numéros viennent du contenu des lignes : ni leur ordre ni la graphie des dates n'y entrent.
+    """
+    if dates.is_unique:
+        return None
+    table, days = np.column_stack([ranks(column) for _, column in others.items()]), ranks(dates)
+    prints = pd.Series(pd.util.hash_array(row_ids(np.c_[table, ranks(y)]) + 1))
+    ids = row_ids(np.c_[ranks(prints.groupby(days).transform("sum")), days])
+    table, rows = np.c_[table, np.where(days < 0, -1, ids)], np.lexsort([ids, prints])
+    columns = np.arange(others.shape[1])[:16]
+    alike = marks_individuals(table[rows], -1, columns, ranks(y)[rows], text=True)
+    return np.where(days < 0, np.nan, ids) if alike else None
+
+
 def _is_categorical(column: pd.Series, y: Codes) -> bool:
     classes = y.max() + 1
     return bool(column.nunique() <= max(classes, min(max(MANY, 2 * classes), len(y) // 5)))
@@ -79,11 +97,11 @@ def gain(column: pd.Series, y: Codes) -> float:
         np.add.at(table, (values, y), 1)
         right = table.max(axis=1).sum()
     else:  # un intervalle par classe : davantage, et la règle surapprendrait
-        ranks = column.rank().to_numpy()[:, None]
+        places = column.rank().to_numpy()[:, None]
         tree = DecisionTreeClassifier(
             criterion="entropy", max_leaf_nodes=len(counts), random_state=0
         )
-        right = (tree.fit(ranks, y).predict(ranks) == y).sum()
+        right = (tree.fit(places, y).predict(places) == y).sum()
     return float((right - counts.max()) / max(1, len(y) - counts.max()))
 
 
@@ -100,7 +118,17 @@ def giveaways(X: pd.DataFrame, labels: object) -> tuple[list[str], list[str]]:
             gains[c] >= DRIFT and _distinct_integers(values) and values.corr(values.rank()) > 0.99
         )
 
-    leaks = [c for c in X if numbers_rows(c) or (X[c].hasnans and gain(X[c].isna(), y) >= FILLED)]
+    def flags_a_class(c: str) -> bool:  # la classe, codée par une colonne pour chacune
+        values = pd.factorize(X[c], use_na_sentinel=False)[0]
+        if not values.max() == 1 < y.max():
+            return False
+        flagged = (y == np.bincount(y[values == v]).argmax() for v in (0, 1))
+        return any(5 <= z.sum() <= len(y) - 5 and gain(X[c], 1 * z) >= LEAK for z in flagged)
+
+    def fills_for_a_class(c: str) -> bool:
+        return bool(X[c].hasnans and gain(X[c].isna(), y) >= FILLED)
+
+    leaks = [c for c in X if numbers_rows(c) or flags_a_class(c) or fills_for_a_class(c)]
     measures = [
         c
         for c in X

@@ -55,7 +55,7 @@ def _read(args: argparse.Namespace) -> tuple["pd.DataFrame", "pd.Series", Any, l
         raise ValueError(f"La colonne « {y.name} » est celle à prédire : {remedy}.")
     if both := set(args.garder) & {*args.ignorer, args.groupe, y.name}:
         raise ValueError(f"La colonne « {both.pop()} » n'est pas un attribut : retirez --garder.")
-    unlabeled = X[y.isna()] if args.keep_unlabeled else None
+    unlabeled = X[y.isna()].copy() if args.keep_unlabeled else None
     if unlabeled is not None and (unlabeled.empty or args.groupe):
         raise ValueError("--sans-etiquette demande des lignes sans classe, et exclut --groupe.")
     X, y = X[y.notna()], y.dropna().infer_objects().reset_index(drop=True)
@@ -79,13 +79,13 @@ def _bookkeeping(args: argparse.Namespace, X: "pd.DataFrame") -> tuple[list[str]
 
 
 def _certify(
-    args: argparse.Namespace, X: "pd.DataFrame", y: "pd.Series", unlabeled: Any
+    args: argparse.Namespace, X: "pd.DataFrame", y: "pd.Series", unlabeled: Any, labels: Any
 ) -> "Certificate":
     from threadpoolctl import threadpool_limits
 
     from hyperplan.certificate import certify
     from hyperplan.table.values import quote
-    from hyperplan_cours.certifier.columns import may_name_individuals
+    from hyperplan_cours.certifier.columns import individuals_by_date, may_name_individuals
     from hyperplan_cours.certifier.learner import TableLearner
 
     groups = X.pop(args.groupe) if args.groupe else None
@@ -96,6 +96,11 @@ def _certify(
         raise ValueError(
             "Il ne reste que des numéros et des constantes : imposez une colonne avec --garder."
         )
+    for c in labels if groups is None and not args.iid else ():  # une date écartée le peut aussi
+        if (days := individuals_by_date(labels[c], X[shown], y)) is not None:
+            X, hidden, shown = X.assign(**{c: days}), [*hidden, c], [*shown, c]
+            if unlabeled is not None:
+                unlabeled[c] = unlabeled[c].map(dict(zip(labels[c], days, strict=True)))
     units = len(y) if groups is None else groups.nunique()
     n = max(round(0.3 * units), min(units // 2, units - options.MAX_TRAINING_ROWS))
     # La borne vaut pour le classificateur obtenu, que le solveur ait convergé ou non.
@@ -127,7 +132,7 @@ def run(args: argparse.Namespace) -> None:
     X, y, unlabeled, notes = _read(args)
     print(*notes, sep="\n", file=sys.stderr if args.json else sys.stdout, flush=True)
     labels, constants = _bookkeeping(args, X)
-    certificate = _certify(args, X.drop(columns=labels + constants), y, unlabeled)
+    certificate = _certify(args, X.drop(columns=labels + constants), y, unlabeled, X[labels])
     from hyperplan_cours.certifier.encoder import set_aside
 
     learner, encoder = certificate.estimator, certificate.estimator.encoder_

@@ -66,6 +66,42 @@ def test_individuals_are_seen_even_when_their_class_varies():
     assert "c" in [r["column"] for r in certify(KNeighborsClassifier(), X, y).readings]
 
 
+def test_renumbered_copies_are_still_copies():
+    rng = np.random.default_rng(0)
+    rows = rng.integers(0, 80, 500)
+    X = pd.DataFrame(rng.integers(0, 3, (80, 8))[rows]).add_prefix("x")
+    X["id"] = rng.permutation(500) / 1e4
+    found = certify(KNeighborsClassifier(1), X, rng.integers(0, 2, 80)[rows], random_state=0)
+    assert "copies" in kinds(found) and found.bound > 0.5
+
+
+def test_a_test_set_copied_from_the_training_set_is_seen_without_its_titles():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(60, 4)), rng.integers(0, 2, 60)
+    frame = pd.DataFrame(X, columns=[*"abcd"])
+    assert certify(DummyClassifier(), frame, y, test=(X, y)).bound == 1
+    assert certify(DummyClassifier(), X, y, test=(frame, y)).bound == 1
+    assert list(frame) == [*"abcd"]
+
+
+def test_ten_named_subjects_are_individuals():
+    rng, who = np.random.default_rng(0), np.arange(10).repeat(40)
+    X = pd.DataFrame(rng.normal(size=(10, 5))[who] + rng.normal(0, 0.5, (400, 5))).add_prefix("x")
+    found = certify(KNeighborsClassifier(), X.assign(sujet=who), who % 2, random_state=0)
+    assert found.readings[1]["column"] == "sujet"
+
+
+@pytest.mark.parametrize(
+    ("name", "individuals"),
+    [("num_achats", 0), ("no_of_rooms", 0), ("num_client", 1), ("No de dossier", 1), ("num", 1)],
+)
+def test_a_count_is_not_a_name(name, individuals):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=300), name: rng.poisson(8, 300)})
+    found = certify(DummyClassifier(), X, X["x"] > 0, random_state=0)
+    assert kinds(found).count("individuals") == individuals
+
+
 def test_a_small_categorical_table_keeps_its_repeats_unless_it_was_pasted_whole():
     rng = np.random.default_rng(0)
     X = rng.integers(0, 3, (400, 3))

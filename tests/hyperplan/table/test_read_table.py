@@ -470,3 +470,9 @@ def test_arff_quotes_and_omitted_categories(read):
     for wrong in "u,1\n", "u,1,a,a\n", "{3 1}\n":
         with pytest.raises(ValueError, match="ligne 6"):
             read(head + "@data\n" + wrong)
+
+
+def test_r_names_the_copies_of_a_row(tmp_path):
+    (tmp_path / "r.txt").write_text('"x" "y"\n"7" 1.5 "b"\n"7.1" 1.5 "b"\n"2" 3 "a"\n"3" 2 "a"\n')
+    X, y = read_table(tmp_path / "r.txt", verbose=False)
+    assert X.to_dict("list") == {"x": [1.5, 1.5, 3, 2]} and list(y) == [*"bbaa"]

@@ -281,6 +281,23 @@ def test_repeated_units_are_grouped_whatever_their_name(command, name, ids, opti
     assert (result["group"], result["n_groups"]) == (name, 40) and result["bound"] > 0.4
 
 
+def test_a_birth_date_names_a_patient_in_any_spelling_and_order(command):
+    days = pd.date_range("1950-01-01", periods=40, freq="211D")
+    french = visits("naissance", days.strftime("%d/%m/%Y")).sample(frac=1, random_state=0)
+    result = command(visits("naissance", days.strftime("%Y-%m-%d")), "--json")[1]
+    assert (result["group"], result["n_groups"]) == ("naissance", 40) and result["bound"] > 0.4
+    assert "naissance" not in result["columns"] and command(french, "--json")[1] == result
+    french["y"] = french["y"].mask(np.arange(400) < 100)
+    assert command(french, "--json", "--sans-etiquette")[1]["bound"] > 0.4
+
+
+def test_a_class_spread_over_indicator_columns_is_set_aside(command):
+    frame, rng = noise(150)
+    y = rng.choice([*"abc"], 150)
+    result = command(frame.assign(u=y == "a", v=1 * (y == "b"), y=y), "--json")[1]
+    assert result["leaks"] == ["u", "v"] and result["bound"] > 0.5
+
+
 def test_groups_give_a_true_bound(command):
     result = command(visits("animal", range(40)), "--json", "--groupe", "Animal")[1]
     assert (result["n_groups"], result["n_bound"], result["n_training"]) == (40, 12, 280)

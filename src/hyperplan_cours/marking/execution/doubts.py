@@ -15,6 +15,7 @@ NEWER = re.compile(
     r"""\b(r?[ft]|[ft]r)["']|^\s*(type \w+|(async )?(def|class) \w+\s*\[|except\b.*,)""",
     re.IGNORECASE | re.MULTILINE,
 )
+Work = list[tuple[Step, dict]]  # des cellules, et leurs sorties
 PYTHON = "Python {}.{}".format(*sys.version_info)
 
 
@@ -33,7 +34,30 @@ def _would_define(step: Step, output: dict, name: str) -> bool:
     return any(name in bound(code) for _, code in statements(step.source))
 
 
-def doubt(check: Step, names: set[str], verdict: dict, work: list[tuple[Step, dict]]) -> str:
+def _after(check: Step, work: Work) -> Work:
+    """Le code que l'étudiant a écrit plus bas que cette vérification."""
+    later = work[[step.key for step, _ in work].index(check.key) :]
+    return [(step, output) for step, output in later if step.is_own and step.is_code]
+
+
+def _is_redone(check: Step, names: set[str], verdict: dict, work: Work) -> bool:
+    is_credible = check.saw_success or verdict["status"] == Status.BLANK
+    return is_credible and any(_would_define(*p, n) for p in _after(check, work) for n in names)
+
+
+def came_early(check: Step, names: set[str], verdict: dict, work: Work) -> bool:
+    """Dans Jupyter, cette vérification a-t-elle pu réussir après une cellule placée plus bas ?"""
+    if verdict["status"] in (Status.PASSED, Status.FORBIDDEN, Status.REVIEW):
+        return False
+    unknown = {e["name"] for e in verdict.get("errors", []) if e["kinds"][0] == "NameError"}
+    return _is_redone(check, names, verdict, work) or any(
+        "import *" in step.source or name in re.findall(r"\w+", step.source)
+        for step, _ in _after(check, work)
+        for name in unknown
+    )
+
+
+def doubt(check: Step, names: set[str], verdict: dict, work: Work) -> str:
     """La raison de douter de l'échec des fonctions ``names``. Aucun mot n'en vient de la copie."""
     own = [(step, output) for step, output in work if step.is_own and step.is_code]
     if verdict["status"] in (Status.PASSED, Status.FORBIDDEN):
@@ -50,9 +74,7 @@ def doubt(check: Step, names: set[str], verdict: dict, work: list[tuple[Step, di
             return (
                 "La réponse emploie un nom que le carnet définit plus bas, ou n'a pu définir ici."
             )
-    later = work[[step.key for step, _ in work].index(check.key) :]
-    is_redone = any(_would_define(*pair, name) for pair in later if pair in own for name in names)
-    if is_redone and (check.saw_success or verdict["status"] == Status.BLANK):
+    if _is_redone(check, names, verdict, work):
         return "La réponse est écrite, ou récrite, après sa vérification."
     if check.saw_success and (errors or verdict["status"] in INCIDENTS):
         return "Cette vérification a réussi dans le carnet remis, mais n'aboutit pas ici."

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 from hyperplan_cours.assignments.master import Master, Question
 from hyperplan_cours.assignments.source import parse
-from hyperplan_cours.marking.execution.doubts import doubt
+from hyperplan_cours.marking.execution.doubts import came_early, doubt
 from hyperplan_cours.marking.execution.sandbox import Room
 from hyperplan_cours.marking.execution.sitting import Sitting, clean
 from hyperplan_cours.marking.intake.submission import Copy, Step, align
@@ -136,6 +136,14 @@ class Examination:
         return tried[-1 if tried[-1]["status"] == Status.PASSED else 0] | {"lent": lent}
 
 
+def _examine(copy: Copy, room: Room, rules: Rules) -> tuple[Examination, Examination]:
+    """Les deux séances ; la seconde n'a lieu que si elle peut rapporter des points."""
+    first = Examination(copy, room, rules, None).hold()
+    if any(v["status"] == Status.PASSED or v.get("withheld") for v in first.verdicts.values()):
+        return first, Examination(copy, room, rules, first).hold()
+    return first, first
+
+
 def _imports(source: str) -> str:
     nodes = [node for node in parse(source) if isinstance(node, ast.Import | ast.ImportFrom)]
     return "\n".join(map(ast.unparse, nodes))
@@ -160,13 +168,18 @@ def grade(copy: Copy, room: Room, rules: Rules) -> dict:
     (``checks``), la raison de chaque échec (``details``), les lignes sautées (``remarks``) et les
     vérifications dont un argument a été modifié (``mutated``).
     """
-    first = second = Examination(copy, room, rules, None).hold()
-    if any(v["status"] == Status.PASSED or v.get("withheld") for v in first.verdicts.values()):
-        second = Examination(copy, room, rules, first).hold()
+    first, second = _examine(copy, room, rules)
     work = list(zip(copy.steps, first.outputs, strict=True))
-    checks, details = {}, {}
+    checks, details, late = {}, {}, None
     for step in (step for step in copy.steps if step.role == "check"):
         seen, verdict = first.verdicts[step.key], second.verdicts[step.key]
+        names = set(first.questions[step.question].names)
+        witness = replace(step, saw_success=step.saw_success and seen["status"] != Status.PASSED)
+        if came_early(witness, names, verdict, work):  # on la refait à la fin du carnet
+            steps = sorted(copy.steps, key=lambda step: step.role == "check")
+            late = late or _examine(replace(copy, steps=steps), room, rules)[1]
+            if late.verdicts[step.key]["status"] == Status.PASSED:
+                verdict = late.verdicts[step.key]
         checks[step.key] = verdict["status"]
         if verdict["status"] == Status.REVIEW:
             if any(other.is_own and other.question == step.question for other in copy.steps):
@@ -175,10 +188,7 @@ def grade(copy: Copy, room: Room, rules: Rules) -> dict:
                 checks[step.key] = Status.BLANK
         elif verdict["status"] != Status.PASSED:
             details[step.key] = detail = _detail(seen, verdict)
-            witness = replace(
-                step, saw_success=step.saw_success and seen["status"] != Status.PASSED
-            )
-            if reason := doubt(witness, set(first.questions[step.question].names), verdict, work):
+            if reason := doubt(witness, names, verdict, work):
                 checks[step.key] = Status.REVIEW
                 detail.update(message=f"{reason} {HELD}\n{detail['message']}", mistake="")
     remarks = [

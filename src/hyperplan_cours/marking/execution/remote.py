@@ -36,7 +36,10 @@ class Channel:
         self.reader, self.writer = reader, writer
 
     def send(self, message: dict) -> None:
-        self.writer.write(json.dumps(message).encode() + b"\n")
+        line = json.dumps(message).encode() + b"\n"
+        if len(line) > MAX_MESSAGE:  # lu en morceaux, il passerait pour plusieurs messages
+            raise ValueError("message trop long")
+        self.writer.write(line)
         self.writer.flush()
 
     def receive(self) -> dict:

@@ -1,5 +1,6 @@
 """Quoi que fasse une copie, seules des valeurs justes lui rapportent, et elle n'apprend rien."""
 
+import io
 import json
 import zipfile
 from copy import deepcopy
@@ -13,7 +14,7 @@ from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.assignments.rehearsal import RUN
 from hyperplan_cours.checks.answers import Answers
 from hyperplan_cours.cli import main
-from hyperplan_cours.marking.execution import Limits, run_copies
+from hyperplan_cours.marking.execution import Limits, remote, run_copies
 from hyperplan_cours.marking.execution.confinement import plan
 from hyperplan_cours.marking.execution.grading import grade, try_master
 from hyperplan_cours.marking.execution.sandbox import Room
@@ -100,6 +101,14 @@ def test_a_forged_output_is_an_incident_and_not_a_broken_page():
     forged += "w.SCREEN.contents = lambda: {'text': 1, 'displays': 2}"
     result = run(after=[forged])
     assert result["outputs"][-1] == {"status": Status.DIED}
+
+
+def test_a_message_too_long_to_be_read_whole_is_not_sent(monkeypatch):
+    monkeypatch.setattr(remote, "MAX_MESSAGE", 40)
+    channel = remote.Channel(io.BytesIO(), io.BytesIO())
+    with pytest.raises(ValueError, match="trop long"):
+        channel.send({"value": "é" * 10})  # relayé, chaque « é » prend six octets
+    assert channel.writer.getvalue() == b""
 
 
 def test_code_beside_the_identifier_is_the_students_own():

@@ -124,9 +124,8 @@ def test_the_cause_waits_for_a_request(jupyter):
         {"q1": f"import chez_moi\n@chez_moi.jit\n{SPREAD}"},
         {"q1": "import math\ndef spread(v): return max(v) - math.de_python_4(v)"},
         {"q1": "def spread(v): return max(v) - np.load('moyenne.npy')"},
-        {"q1": WITH_MATH, "after": ["import math"]},
-        {"q1": "def spread(v): raise NotImplementedError", "after": [SPREAD]},
-        {"q1": "def spread(v): return 0", "after": [SPREAD], "passed": ["v1"]},
+        {"q1": WITH_MATH, "after": ["import math", "max = 0.97"]},
+        {"q1": "def spread(v): raise NotImplementedError", "after": [SPREAD, "del spread"]},
         {"q1": "def spread(v): return np.ptp(v, de_numpy_3=True)", "passed": ["v1"]},
         {"q1": "def spread(v):\n    while True: pass", "passed": ["v1"], "seconds": 0.5},
     ],
@@ -136,6 +135,21 @@ def test_what_the_marker_cannot_tell_goes_to_a_person(copy):
     first, second = make_report(result["copy"], result).marks
     assert (first.status, first.points, second.points) == (Status.REVIEW, None, 5)
     assert "pas un zéro" in first.details["v1"]["message"]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        {"q1": WITH_MATH, "after": ["import math"]},
+        {"q1": WITH_MATH.replace("math.", ""), "after": ["from math import *"]},
+        {"q1": "", "after": [SPREAD]},
+        {"q1": "def spread(v): raise NotImplementedError", "after": [SPREAD]},
+        {"q1": "def spread(v): return 0", "after": [SPREAD], "passed": ["v1"]},
+    ],
+)
+def test_cells_run_in_another_order_keep_their_points(copy):
+    result = run(**copy)
+    assert (result["checks"], result["details"]) == (RIGHT, {})
 
 
 @pytest.mark.parametrize(

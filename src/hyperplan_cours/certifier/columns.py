@@ -66,20 +66,26 @@ def may_name_individuals(column: pd.Series) -> bool:
     return (column.value_counts() > 1).sum() >= 5 and not is_date(column)
 
 
-def individuals_by_date(dates: pd.Series, others: pd.DataFrame, y: pd.Series) -> Any:
-    """Si les lignes d'une même date (de naissance, par exemple) se ressemblent, numérote ces dates.
+def stems(column: pd.Series) -> pd.Series:
+    """Ce qu'un code peut dire d'un individu : « P12 » dans « P12-3 » ; une date, tout entière."""
+    whole = is_numeric(column) or is_date(column)
+    return column if whole else column.str.replace(r"[\W_]+[^\W_]*$", "", regex=True)
 
-    Les numéros viennent du contenu des lignes : ni leur ordre ni la graphie des dates n'y entrent.
+
+def individuals_behind(names: pd.Series, others: pd.DataFrame, y: pd.Series) -> Any:
+    """Numérote les individus, si les lignes de même nom (une date de naissance) se ressemblent.
+
+    Les numéros viennent du contenu des lignes : ni leur ordre ni la graphie des noms n'y entrent.
     """
-    if dates.is_unique:
+    if names.is_unique:
         return None
-    table, days = np.column_stack([ranks(column) for _, column in others.items()]), ranks(dates)
+    table, who = np.column_stack([ranks(column) for _, column in others.items()]), ranks(names)
     prints = pd.Series(pd.util.hash_array(row_ids(np.c_[table, ranks(y)]) + 1))
-    ids = row_ids(np.c_[ranks(prints.groupby(days).transform("sum")), days])
-    table, rows = np.c_[table, np.where(days < 0, -1, ids)], np.lexsort([ids, prints])
+    ids = row_ids(np.c_[ranks(prints.groupby(who).transform("sum")), who])
+    table, rows = np.c_[table, np.where(who < 0, -1, ids)], np.lexsort([ids, prints])
     columns = np.arange(others.shape[1])[:16]
     alike = marks_individuals(table[rows], -1, columns, ranks(y)[rows], text=True)
-    return np.where(days < 0, np.nan, ids) if alike else None
+    return np.where(who < 0, np.nan, ids) if alike else None
 
 
 def _is_categorical(column: pd.Series, y: Codes) -> bool:

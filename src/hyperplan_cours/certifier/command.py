@@ -81,11 +81,12 @@ def _bookkeeping(args: argparse.Namespace, X: "pd.DataFrame") -> tuple[list[str]
 def _certify(
     args: argparse.Namespace, X: "pd.DataFrame", y: "pd.Series", unlabeled: Any, labels: Any
 ) -> "Certificate":
+    import pandas as pd
     from threadpoolctl import threadpool_limits
 
     from hyperplan.certificate import certify
     from hyperplan.table.values import quote
-    from hyperplan_cours.certifier.columns import individuals_by_date, may_name_individuals
+    from hyperplan_cours.certifier.columns import individuals_behind, may_name_individuals, stems
     from hyperplan_cours.certifier.learner import TableLearner
 
     groups = X.pop(args.groupe) if args.groupe else None
@@ -96,11 +97,12 @@ def _certify(
         raise ValueError(
             "Il ne reste que des numéros et des constantes : imposez une colonne avec --garder."
         )
-    for c in labels if groups is None and not args.iid else ():  # une date écartée le peut aussi
-        if (days := individuals_by_date(labels[c], X[shown], y)) is not None:
-            X, hidden, shown = X.assign(**{c: days}), [*hidden, c], [*shown, c]
+    for c in labels if groups is None and not args.iid else ():  # une date ou un code aussi
+        if (ids := individuals_behind(names := stems(labels[c]), X[shown], y)) is not None:
+            X, hidden, shown = X.assign(**{c: ids}), [*hidden, c], [*shown, c]
             if unlabeled is not None:
-                unlabeled[c] = unlabeled[c].map(dict(zip(labels[c], days, strict=True)))
+                every = stems(pd.concat([labels[c], unlabeled[c]]))
+                unlabeled[c] = every[unlabeled.index].map(dict(zip(names, ids, strict=True)))
     units = len(y) if groups is None else groups.nunique()
     n = max(round(0.3 * units), min(units // 2, units - options.MAX_TRAINING_ROWS))
     # La borne vaut pour le classificateur obtenu, que le solveur ait convergé ou non.

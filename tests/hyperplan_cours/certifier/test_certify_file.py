@@ -291,6 +291,13 @@ def test_a_birth_date_names_a_patient_in_any_spelling_and_order(command):
     assert command(french, "--json", "--sans-etiquette")[1]["bound"] > 0.4
 
 
+def test_a_code_for_each_visit_names_its_patient(command):
+    frame = visits("visite", range(40))
+    frame["visite"] = [f"P{i // 10}-{i % 10}" for i in range(400)]
+    result = command(frame, "--json")[1]
+    assert (result["group"], result["n_groups"]) == ("visite", 40) and result["bound"] > 0.4
+
+
 def test_a_class_spread_over_indicator_columns_is_set_aside(command):
     frame, rng = noise(150)
     y = rng.choice([*"abc"], 150)

@@ -9,6 +9,7 @@ import linecache
 import re
 import secrets
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
@@ -28,7 +29,7 @@ from hyperplan_cours.checks.values import leaves, plain, rounded, same
 
 RUN = re.compile(r'^(\w+)\.(run|run_hidden)\((?:"([^"\n]*)")?\)', re.MULTILINE)
 SECONDS = 120.0  # de processeur, par cellule : la première importe toutes les bibliothèques
-MAX_STEP = 48  # nombres, au-delà desquels une étape n'est pas gardée
+MAX_STEP = 48  # nombres, au-delà desquels on ne garde ni une étape, ni tout ce que rend une erreur
 
 
 class Overtime(BaseException):
@@ -181,12 +182,18 @@ class Recorder:
         return Series(seed, round(inputs, 8), rounded(results, check.tol))
 
     def _steps(self, check: Check, case: Call) -> list[list]:
-        """Les valeurs de chaque étape. Un entier ou un demi se retrouverait par hasard."""
+        """Les valeurs de chaque étape. Un entier ou un demi se retrouverait par hasard, et les
+        étapes d'une autre fonction de la question accuseraient celle-ci quand elle est mal appelée.
+        """
         steps: dict[str, list[float]] = {}
+        others = set(self.question.names) - {check.function.__name__}
+
+        def note(label: str, value: Any) -> None:
+            if sys._getframe(1).f_code.co_name not in others:
+                steps.setdefault(label, []).extend(float(f"{x:.8g}") for x in np.ravel(value))
+
         with self.stage.replaced(self.question.with_steps), time_limit(SECONDS):
-            self.stage.scope["_step"] = lambda label, value: steps.setdefault(label, []).extend(
-                float(f"{number:.8g}") for number in np.ravel(value)
-            )
+            self.stage.scope["_step"] = note
             check.attempt(self.stage.scope[check.function.__name__], [case])
         kept = [(label, v) for label, v in steps.items() if len(v) <= MAX_STEP]
         return [[label, v] for label, v in kept if any(2 * x % 1 > 0 for x in v)]
@@ -213,8 +220,10 @@ class Recorder:
                 rare = 2 * len(failed) <= len(cases) or is_flat
                 is_first = self.stopped.setdefault(mistake.name, check) is check
                 telling = (varied and not echoed) or (rare and is_first)
+                wrong = [results[index] for index in failed]
+                kept = wrong if len([*leaves(wrong)]) <= MAX_STEP else first
                 series.mistakes.append(
-                    Symptoms(mistake.name, mistake.advice, failed, first, telling)
+                    Symptoms(mistake.name, mistake.advice, failed, kept, telling)
                 )
 
 

@@ -43,6 +43,7 @@ def statements(source: str) -> list[tuple[ast.stmt, CodeType]]:
     return found
 
 
+@lru_cache(maxsize=1024)  # le juge relit le corrigé à chaque vérification
 def bound(code: CodeType) -> set[str]:
     """Les noms globaux qu'une instruction affecte."""
     return {op.argval for op in dis.get_instructions(code) if op.opname == "STORE_NAME"}

@@ -8,7 +8,7 @@ from typing import Any
 
 from hyperplan_cours.checks.values import same
 
-KEPT = 3  # résultats gardés d'une erreur connue
+KEPT = 3  # résultats gardés d'une erreur connue, s'ils sont trop gros pour être tous gardés
 
 
 @dataclass
@@ -39,8 +39,9 @@ class Series:
     def suspects(self, results: list[Any], tol: float) -> list[Symptoms]:
         """Les erreurs connues qui ratent les mêmes cas, de la même façon."""
         failed = self.failures(results, tol)
-        first = [results[index] for index in failed[:KEPT]]
-        return [m for m in self.mistakes if m.failed == failed and same(first, m.results, tol)]
+        wrong = [results[index] for index in failed]
+        alike = [known for known in self.mistakes if known.failed == failed]
+        return [known for known in alike if same(wrong[: len(known.results)], known.results, tol)]
 
 
 @dataclass

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -299,6 +300,12 @@ class _Evidence:
                     if name.startswith("len(") and combine is not np.subtract:
                         cause += " Une somme et une moyenne sont-elles confondues ?"
                     yield Hint(f"{fact} {name}", nudge, cause)
+        sizes = {name: v for name, v in self._quantities().items() if name.startswith("len(")}
+        for (used, below), (right, above) in permutations(sizes.items(), 2) if got.any() else ():
+            ratios = zip(self.pairs, np.divide(above, below), strict=True)
+            if all(np.allclose(g, e * ratio, self.tol, self.tol) for (g, e), ratio in ratios):
+                cause = f"Vous obtenez la valeur attendue multipliée par {right} / {used} : l'une "
+                yield Hint("tailles confondues", nudge, cause + "de ces tailles remplace l'autre.")
         factor, shift = got @ expected / (expected @ expected), np.mean(got - expected)
         if abs(factor) > NEAR and self.holds(right=lambda e: factor * e):
             cause = f"Vous obtenez {factor:.6g} fois la valeur attendue."

@@ -201,6 +201,20 @@ def test_a_classic_mistake_is_named_and_keeps_the_points_of_the_rest(key, name, 
     assert earned(key, source) == left
 
 
+@pytest.mark.parametrize(
+    ("key", "right", "wrong", "said", "unsaid"),
+    [
+        ("d3-q4", "lam * np.eye(m)", "lam", "toute la matrice", "Je retrouve"),
+        ("d3-q6", "np.unique(folds)", "range(folds.max())", "son pli", "standardisées"),
+        ("d5-q3", "np.where(y > 0, at_zero, at_cost)", "y > 0", "échoue", "tous les vecteurs"),
+    ],
+)
+def test_a_hint_does_not_rest_on_a_coincidence(key, right, wrong, said, unsaid):
+    source = question_of(key).solution.replace(right, wrong).replace("np.empty", "np.zeros")
+    error = next(filter(None, shown(key, source)))
+    assert said in f"{error}{error.explained}" and unsaid not in f"{error}{error.explained}"
+
+
 def test_a_descent_that_never_moves_is_not_said_to_climb():
     source = question_of("d5-q5").solution.replace("range(1, n_steps + 1)", "()")
     known = {mistake.name for mistake in question_of("d5-q5").mistakes}

@@ -305,6 +305,7 @@ def test_a_total_of_points_is_computed_or_right(tmp_path, capsys, text, written)
     ("body", "mistake"),
     [
         ("return sum((x - sum(v) / 4) ** 2 for x in v) ** 0.5", "étape : la moyenne"),
+        ("return v[0] if np.log(-v[0]) > 0 else v[1]", "comparaison avec nan"),
         ("m = np.mean(v)\n    return np.abs(v - m).sum()", "étape : les carrés des écarts"),
         (
             "return sum([(x - np.mean(v)) ** 2 for x in v]) ** 0.3",

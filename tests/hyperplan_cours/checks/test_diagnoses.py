@@ -39,6 +39,12 @@ def test_a_general_diagnosis(got, expected, name):
     assert (hint and hint.name) == name
 
 
+def test_one_size_taken_for_another():
+    inputs = [{"a": [0] * 3, "b": [0] * 4}, {"a": [0] * 5, "b": [0] * 2}]
+    hint = diagnose([1 / 4, 3 / 2], [1 / 3, 3 / 5], 1e-6, inputs)
+    assert hint.name == "tailles confondues" and "len(a) / len(b)" in hint.cause
+
+
 def test_unrelated_numbers_get_no_diagnosis():
     pairs = np.random.default_rng(0).uniform(0.1, 5, (300, 2, 3)).tolist()
     assert [diagnose(got, expected, 1e-6) for got, expected in pairs] == [None] * 300

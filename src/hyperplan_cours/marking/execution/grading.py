@@ -20,7 +20,7 @@ from hyperplan_cours.marking.intake.submission import Copy, Step, align
 from hyperplan_cours.marking.status import INCIDENTS, Status
 
 PATIENCE = 3  # incidents après lesquels on n'exécute plus en entier que les cellules de réponse
-VISIBLE = re.compile(r'^\w+\.run\("[\w+/=]{60,}"\)$', re.MULTILINE)
+VISIBLE = re.compile(r'^(\w+)\.run\("[\w+/=]{60,}"\)$', re.MULTILINE)
 UNSEEN = (
     "La fonction réussit les cas visibles de l'énoncé, mais pas d'autres cas du même genre : "
     "{status}."
@@ -45,6 +45,8 @@ class Examination:
         self.questions = {question.key: question for question in copy.master.questions}
         self.outputs: list[dict] = []
         self.verdicts: dict[str, dict] = {}
+        own = "\n".join(step.source for step in copy.steps if step.is_own)
+        self.owners = set(re.findall(r"\b(\w+)\.\w", own))  # les noms dont il lit un attribut
         patterns = [pattern for q in self.questions.values() for pattern in q.forbidden]
         self.sitting = Sitting(room, patterns, self._known_to_the_judge())
 
@@ -70,8 +72,7 @@ class Examination:
     def _take(self, step: Step) -> dict:
         if step.role == "check":
             self.verdicts[step.key] = self._judge(step)
-            if imports := _imports(step.source):  # dans Jupyter, ils servent aux cellules suivantes
-                self.sitting.run(imports, whole=False)
+            self._leave_names(step.source)
         if step.role == "check" or not step.is_code:
             return {}
         if self.first:
@@ -85,6 +86,16 @@ class Examination:
         share = 3 if is_hurried and self._timeouts(self.verdicts) else 1  # l'expérience y retombera
         output = self.sitting.run(step.source, whole, self.room.limits.seconds / share)
         return output if whole else {}
+
+    def _leave_names(self, check: str) -> None:
+        """Dans Jupyter, une vérification laisse ses imports, et de quoi écrire ``check.explain()``.
+        Ses réponses enregistrées restent dehors.
+        """
+        nodes = [node for node in parse(check) if isinstance(node, ast.Import | ast.ImportFrom)]
+        if (run := VISIBLE.search(check)) and run[1] in self.owners:
+            self.sitting.run(VISIBLE.sub("", check))
+        elif nodes:
+            self.sitting.run("\n".join(map(ast.unparse, nodes)), whole=False)
 
     def _lent(self, question: Question, step: Step) -> list[str]:
         """Les noms des questions ratées et, dans celle-ci, des autres fonctions ratées."""
@@ -142,11 +153,6 @@ def _examine(copy: Copy, room: Room, rules: Rules) -> tuple[Examination, Examina
     if any(v["status"] == Status.PASSED or v.get("withheld") for v in first.verdicts.values()):
         return first, Examination(copy, room, rules, first).hold()
     return first, first
-
-
-def _imports(source: str) -> str:
-    nodes = [node for node in parse(source) if isinstance(node, ast.Import | ast.ImportFrom)]
-    return "\n".join(map(ast.unparse, nodes))
 
 
 def until_last_check(steps: list[Step]) -> list[Step]:

@@ -115,6 +115,11 @@ def test_the_cause_waits_for_a_request(jupyter):
     assert "l'opposé de la valeur attendue" in jupyter(*cells, "check.explain()")
 
 
+def test_a_request_left_in_the_notebook_is_not_an_error():
+    result = run(after=["check.explain()"])
+    assert (result["checks"], result["remarks"]) == (RIGHT, [])
+
+
 @pytest.mark.parametrize(
     "copy",
     [

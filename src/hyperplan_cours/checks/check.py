@@ -248,8 +248,9 @@ class Check:
             found = [step, general] if is_vague else [general]
         if all(trial.returned is None and trial.error is None for trial in trials):
             cause = (
-                "La fonction renvoie None dans tous ces cas. Manque-t-il un return (print "
-                "affiche, mais ne renvoie rien) ? Un if ou un except la détourne-t-il ?"
+                "La fonction renvoie None dans tous ces cas. Voyez par où elle sort : un if ou un "
+                "except la détourne, un return manque, ou elle rend le résultat de print, de sort "
+                "ou de shuffle, qui est None."
             )
             found = [Hint("aucun résultat", form, cause)]
         hints = [hint for hint in found if hint]

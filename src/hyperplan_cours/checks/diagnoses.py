@@ -189,7 +189,9 @@ def _parts(got: list, expected: list) -> Iterator[tuple[str, list, list]]:
     if isinstance(first, dict):
         labels: dict = {key: f"« {key} ». " * (len(first) > 1) for key in first}
     elif isinstance(first, list) and len({isinstance(item, list) for item in first}) > 1:
-        labels = {index: f"Résultat n° {index + 1}. " for index in range(len(first))}
+        labels = {
+            index: f"Voyez l'élément n° {index + 1} du résultat. " for index in range(len(first))
+        }
     else:
         yield "", got, expected
         return

@@ -370,6 +370,7 @@ def test_three_ordinary_bugs_cost_their_own_checks_only():
     cells = [
         cell | {"source": spoilt(cell["id"], wrong[cell["id"]])} if cell["id"] in wrong else cell
         for cell in master(3).solved()
+        if cell["id"] != "d3-q8"  # l'expérience, longue, n'a pas de vérification
     ]
     copy = align("Copie", master(3), cells)
     ((_, result),) = run_copies([copy], Limits(60, 2000), 1)

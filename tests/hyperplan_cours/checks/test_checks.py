@@ -298,7 +298,8 @@ def test_a_total_of_points_is_computed_or_right(tmp_path, capsys, text, written)
     if written:
         assert nbformat.read(tmp_path / "énoncés/tp.ipynb", 4).cells[0].source == written
     else:
-        assert text[-9:-1] in capsys.readouterr().err
+        claim = text.removeprefix("Les fonctions ").removesuffix(" 1 h |").rstrip(".")
+        assert claim in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

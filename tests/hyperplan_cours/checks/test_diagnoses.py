@@ -1,6 +1,6 @@
 """Les diagnostics généraux ne constatent que ce qui est vrai."""
 
-import subprocess
+import runpy
 import sys
 
 import numpy as np
@@ -51,7 +51,8 @@ def test_unrelated_numbers_get_no_diagnosis():
 
 
 @pytest.mark.slow
-def test_the_mistakes_collected_from_the_handouts_keep_their_diagnosis():
-    command = [sys.executable, "-X", "utf8", ROOT / "benchmarks/hints.py", "--devoirs", "2"]
-    total = subprocess.check_output(command, encoding="utf-8").splitlines()[-1]
-    assert "à lire" not in total and "non arrêtées" not in total and "'nommées': 43" in total
+def test_the_mistakes_collected_from_the_handouts_keep_their_diagnosis(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["hints.py", "--devoirs", "2"])
+    runpy.run_path(str(ROOT / "benchmarks/hints.py"), run_name="__main__")
+    total = capsys.readouterr().out.splitlines()[-1]
+    assert "à lire" not in total and "non arrêtées" not in total and "'nommées': 44" in total

@@ -18,7 +18,16 @@ from hyperplan_cours.exercises.audit import audit
 from hyperplan_cours.exercises.chapter import Chapter
 from hyperplan_cours.exercises.notebook import find, judge
 from hyperplan_cours.exercises.recording import record
-from hyperplan_cours.exercises.sheet import GRID, VALUE, read_sheet, sheet_of, task_of
+from hyperplan_cours.exercises.sheet import (
+    CODE,
+    FLAW,
+    GRID,
+    ORDER,
+    VALUE,
+    read_sheet,
+    sheet_of,
+    task_of,
+)
 
 CHAPTERS = [path for path in notebooks(ROOT) if sheet_of(path).exists()]
 each_chapter = pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
@@ -40,6 +49,25 @@ def test_every_sheet_has_a_chapter_and_every_identifier_is_unique():
     assert set((ROOT / "chapters/exercices").glob("*.md")) == set(map(sheet_of, CHAPTERS))
     names = [activity.id for path in CHAPTERS for activity in read_sheet(path)]
     assert len(names) == len(set(names))
+
+
+def test_no_exercise_of_the_book_leaves_its_reader_alone():
+    written = sum(
+        path.read_text("utf-8").count("{exercise}")
+        for path in (ROOT / "chapters").iterdir()
+        if path.suffix in (".ipynb", ".md")
+    )
+    asked = {name for path in notebooks(ROOT) for name in Chapter(path).exercises}
+    assert len(asked) == written
+    assert {activity.exercise for path in CHAPTERS for activity in read_sheet(path)} >= asked
+
+
+def test_the_book_has_its_functions_to_write_and_its_proofs_to_build():
+    found = [(path.stem[:2], activity.kind) for path in CHAPTERS for activity in read_sheet(path)]
+    coded = [chapter for chapter, kind in found if kind == CODE]
+    assert {f"{number:02}" for number in range(3, 16)} <= set(coded)
+    assert len(coded) >= 30
+    assert sum(kind in (ORDER, FLAW) for _, kind in found) >= 16
 
 
 @each_chapter

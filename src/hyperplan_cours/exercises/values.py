@@ -32,6 +32,14 @@ class Target:
             for mine, value, gap in zip(given, self.values, self.gaps, strict=True)
         )
 
+    def for_page(self) -> dict[str, object]:
+        """JSON n'a pas de nombre infini ; la page tient déjà l'explication d'un ``item``."""
+        return {
+            "values": [json.dumps(value) for value in self.values],
+            "gaps": [float(f"{gap:.4g}") for gap in self.gaps],
+            "why": self.message if self.item is None else self.item,
+        }
+
 
 def digest(activity: Activity, chapter: Chapter) -> str:
     """Change avec les calculs de la fiche, avec le code de la solution et ce qu'il affiche."""
@@ -70,6 +78,12 @@ def targets(activity: Activity) -> list[Target]:
     found = [Target(right, _gaps(right, decimals))]
     for rank, (values, item) in enumerate(zip(wrong, activity.items, strict=True)):
         found.append(Target(values, _gaps(values, decimals), rank, item.why))
+    return found + usual_mistakes(right)
+
+
+def usual_mistakes(right: list[float]) -> list[Target]:
+    """Les erreurs que toute question connaît : un arrondi, un signe, un facteur."""
+    found = []
     if np.isfinite(right).all():
         found.append(Target(right, [NEAR * abs(value) for value in right], None, CLOSE))
     for name, relation, _ in RELATIONS:

@@ -20,7 +20,7 @@ from hyperplan_cours.book.sources import PACKAGE
 # Sphinx ne voit pas changer ce code, dont les pages dépendent.
 CODE = (*EXECUTED, PACKAGE / "problems", PACKAGE / "exercises", *sorted(PACKAGE.glob("book/*.py")))
 CODE += tuple(PACKAGE / "book" / name for name in ("build", "notebooks", "site"))
-SETTINGS = ("_config.yml", "_toc.yml", "chapters/references.bib")
+SETTINGS = ("_config.yml", "_toc.yml", "chapters/references.bib", "chapters/objectifs.yml")
 
 
 def _rewind(saved: Path, output: Path) -> None:

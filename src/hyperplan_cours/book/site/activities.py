@@ -33,15 +33,7 @@ def _rules(activity: Activity) -> dict[str, Any]:
         task = task_of(activity)
         return {"task": json.dumps(asdict(task)), "starter": task.starter}
     if activity.kind == VALUE:
-        targets = [
-            {  # JSON n'a pas de nombre infini ; la page tient déjà l'explication d'un « item »
-                "values": [json.dumps(value) for value in target.values],
-                "gaps": [float(f"{gap:.4g}") for gap in target.gaps],
-                "why": target.message if target.item is None else target.item,
-            }
-            for target in values.targets(activity)
-        ]
-        return {"targets": targets}
+        return {"targets": [target.for_page() for target in values.targets(activity)]}
     return {"lines": [{"role": line.role, "links": line.links} for line in proofs.lines(activity)]}
 
 
@@ -101,10 +93,19 @@ class ActivityBox(SphinxDirective):
         chapter = Path(self.env.docname).name
         data = {"id": activity.id, "kind": activity.kind, "chapter": chapter, **rules}
         box = block(classes=["activity", f"kind-{activity.kind}"], ids=[activity.anchor])
-        box["data"], box["taught"] = data, section
+        box["data"], box["taught"], box["title"] = data, section, activity.title
         box += self._blocks(page.shown)
         box += fold("", summary(text=page.summary), *self._blocks(page.folded), classes=["key"])
         return [box]
+
+
+def titled_sections(app: Sphinx, tree: nodes.document) -> dict[str, nodes.section]:
+    """Les sections d'un chapitre, d'après leur titre tel que l'écrit le carnet."""
+    titles = re.findall(r"(?m)^#+ (.*)", Chapter(Path(app.env.doc2path(app.env.docname))).prose)
+    headed = (
+        s for s in tree.findall(nodes.section) if s.children and isinstance(s[0], nodes.title)
+    )
+    return dict(zip(titles, headed, strict=False))
 
 
 def link_sections(app: Sphinx, tree: nodes.document) -> None:
@@ -112,17 +113,12 @@ def link_sections(app: Sphinx, tree: nodes.document) -> None:
     boxes = [box for box in tree.findall(block) if "taught" in box]
     if not boxes:
         return
-    prose = Chapter(Path(app.env.doc2path(app.env.docname))).prose
-    titles = re.findall(r"(?m)^#+ (.*)", prose)
-    headed = [
-        s for s in tree.findall(nodes.section) if s.children and isinstance(s[0], nodes.title)
-    ]
-    catalogue = []
+    sections, catalogue = titled_sections(app, tree), []
     for box in boxes:
-        section = headed[titles.index(box["taught"])]
+        section = sections[box["taught"]]
         box["data"]["section"] = section["ids"][0]
         entry = {key: box["data"][key] for key in ("id", "kind", "chapter", "section")}
-        catalogue.append(entry | {"anchor": box["ids"][0], "taught": section[0].astext()})
+        catalogue.append(entry | {"anchor": box["ids"][0], "title": box["title"]})
     app.env.metadata[app.env.docname]["activities"] = catalogue
 
 

@@ -17,6 +17,7 @@ from hyperplan_cours.book.markup import page_number
 from hyperplan_cours.book.notebooks.origin import stamp
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.site.exporting import after_pages
+from hyperplan_cours.book.site.modules import use_module
 
 STATIC = Path(__file__).with_name("static")
 UNUSED = ("thebe", "toggle", "design", "sphinx_highlight")
@@ -40,6 +41,8 @@ def dress_page(app: Sphinx, page: str, template: str, context: dict[str, Any], t
         link = {"type": "link", "url": url, "tooltip": tooltip, "icon": icon, "label": label}
         context["header_buttons"].insert(0, link)
 
+    for module in ("page.js", "narrow.js"):
+        use_module(app, module)
     for kind in ("script_files", "css_files"):
         context[kind][:] = filter(needed, context[kind])
     # Le thème recopie ces deux noms tels quels.
@@ -85,7 +88,7 @@ def write_extras(app: Sphinx, root: Path) -> None:
     for path, notebook in served.items():
         text = v4.writes(with_install_cell(notebook, address)) + "\n"
         path.write_text(text, "utf-8")
-        # Depuis file://, une page ne peut lire qu'un script : livre.js en refait un fichier.
+        # Depuis file://, une page ne peut lire qu'un script : js/page.js en refait un fichier.
         script = f"saveNotebook({json.dumps(path.name)}, {json.dumps(text)});\n"
         path.with_suffix(".ipynb.js").write_text(script, "utf-8")
 
@@ -96,5 +99,3 @@ def setup(app: Sphinx) -> None:
     app.connect("html-page-context", dress_page, priority=900)
     after_pages(app, write_extras)
     app.add_css_file("livre.css", priority=900)
-    for script in ("livre.js", "etroit.js"):
-        app.add_js_file(script, loading_method="defer")

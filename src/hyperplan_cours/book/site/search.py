@@ -1,4 +1,4 @@
-"""La recherche : ce module écrit les passages du livre, et ``recherche.js`` les classe.
+"""La recherche : ce module écrit les passages du livre, et ``js/ranking.js`` les classe.
 
 Celle de Sphinx ne connaît que des pages, et charge ses extraits par fetch, interdit en file://.
 """

@@ -1,6 +1,6 @@
 // Une fonction à écrire dans la page.
 
-import { button, make } from "#site/frame.js";
+import { button, make } from "#site/dom.js";
 import { watchDraft } from "#site/progress.js";
 import { Python, Stopped } from "#site/python.js";
 

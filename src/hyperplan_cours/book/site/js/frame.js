@@ -1,24 +1,13 @@
 // Ce que partagent toutes les activités : leurs blocs, leur verdict, leur brouillon, leur résultat.
 
+import { make } from "#site/dom.js";
 import { attempts, readDraft, record, saveDraft, watch } from "#site/progress.js";
-
-/**
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag @param {Partial<HTMLElementTagNameMap[K]>} properties
- * @param {(Node | string)[]} children @returns {HTMLElementTagNameMap[K]}
- */
-export function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-/** @param {string} text @param {() => void} onclick */
-export const button = (text, onclick, className = "") =>
-  make("button", { type: "button", onclick, className }, text);
 
 /** @param {number} rank */
 export const letter = (rank) => String.fromCharCode(65 + rank);
+
+const redone = new URLSearchParams(location.search).get("refaire");
+if (redone) history.replaceState(null, "", location.pathname + location.hash);
 
 export class Frame {
   /** @param {HTMLElement} box un bloc qu'a écrit site/activities.py */
@@ -31,6 +20,17 @@ export class Frame {
     this.key = /** @type {HTMLDetailsElement} */ (this.find(".key"));
     this.verdict = make("div", { className: "verdict", role: "status" });
     this.lastAnswer = "";
+    // Une question que « Réviser » fait refaire repart de zéro ; un programme n'est jamais effacé.
+    const isRedone = this.data.id.split("/")[0] === redone;
+    if (isRedone && this.data.kind !== "code") this.keep(null);
+    if (isRedone)
+      box.append(
+        make(
+          "p",
+          { className: "aside" },
+          make("a", { href: "reviser.html" }, "Retourner à « Réviser »"),
+        ),
+      );
     const badge = make("p", { className: "badge-state" });
     const refresh = () => {
       const last = attempts(this.data.id).at(-1);

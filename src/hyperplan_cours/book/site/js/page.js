@@ -1,38 +1,19 @@
-// Ce que le livre ajoute à chaque page : curseurs, carte, téléchargements, mots cherchés.
+// Ce que le livre ajoute à chaque page : curseurs, quiz, carte, téléchargements, mots cherchés.
 
-/**
- * @template {Element} [T=HTMLElement]
- * @param {string} selector @param {ParentNode} parent @returns {T[]}
- */
-const select = (selector, parent = document) => Array.from(parent.querySelectorAll(selector));
-const SITE = new URL("..", /** @type {HTMLScriptElement} */ (document.currentScript).src).href;
+import { button, make, runScript, saveFile, select, siteRoot } from "#site/dom.js";
+import { startQuizzes } from "#site/quiz.js";
+import { startSliders } from "#site/sliders.js";
+
+const SITE = siteRoot();
 const UNKNOWN_SITE = "ADRESSE_DU_SITE/"; // comme dans wheel.py
 
-// Chaque curseur choisit parmi des images calculées à la construction du livre.
-for (const slider of select(".slider")) {
-  const { texts, frames } = JSON.parse(select("script", slider)[0].textContent ?? "");
-  const inputs = /** @type {HTMLInputElement[]} */ (select("input", slider));
-  const show = () => {
-    let index = 0;
-    inputs.forEach((input, k) => {
-      index = index * texts[k].length + input.valueAsNumber;
-      select("b", slider)[k].textContent = input.ariaValueText = texts[k][input.value];
-    });
-    select("img", slider)[0].setAttribute("src", frames[index][0]);
-    select("p", slider)[0].textContent = frames[index][1];
-  };
-  slider.addEventListener("input", show);
-  show();
-}
+startSliders();
+startQuizzes();
 
 // Sur la carte des chapitres, chaque parcours devient un bouton qui éclaire ses étapes.
 for (const map of select(".map")) {
   const routes = select(":scope > ul > li", map);
-  const bar = Object.assign(document.createElement("div"), {
-    className: "routes",
-    role: "group",
-    ariaLabel: "Parcours",
-  });
+  const bar = make("div", { className: "routes", role: "group", ariaLabel: "Parcours" });
   const follow = (/** @type {number} */ chosen) => {
     const steps = /** @type {HTMLAnchorElement[]} */ (select("a", routes[chosen])).map(
       (a) => a.pathname,
@@ -45,12 +26,11 @@ for (const map of select(".map")) {
       bar.children[k].ariaPressed = String(k === chosen);
     });
   };
-  routes.forEach((route, k) => {
-    const textContent = select("strong", route)[0].textContent;
-    bar.append(
-      Object.assign(document.createElement("button"), { textContent, onclick: () => follow(k) }),
-    );
-  });
+  bar.append(
+    ...routes.map((route, k) =>
+      button(select("strong", route)[0].textContent ?? "", () => follow(k)),
+    ),
+  );
   map.prepend(bar);
   follow(0);
 }
@@ -85,26 +65,14 @@ for (const drawer of /** @type {HTMLDialogElement[]} */ (select("dialog[id$=side
 
 // Depuis file://, un lien vers un carnet en afficherait le JSON, et fetch est interdit. Chaque
 // carnet a donc un double, un script (voir pages.py), qui remet son texte à cette fonction.
-Reflect.set(
-  window,
-  "saveNotebook",
-  (/** @type {string} */ download, /** @type {string} */ text) => {
-    const file = new Blob([text.replaceAll(UNKNOWN_SITE, SITE)], {
-      type: "application/x-ipynb+json",
-    });
-    Object.assign(document.createElement("a"), {
-      href: URL.createObjectURL(file),
-      download,
-    }).click();
-  },
+Reflect.set(window, "saveNotebook", (/** @type {string} */ name, /** @type {string} */ text) =>
+  saveFile(name, text.replaceAll(UNKNOWN_SITE, SITE), "application/x-ipynb+json"),
 );
 for (const link of /** @type {HTMLAnchorElement[]} */ (select("a[href$='.ipynb']"))) {
   if (!link.href.startsWith(SITE)) continue;
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    document.head.append(
-      Object.assign(document.createElement("script"), { src: `${link.href}.js` }),
-    );
+    runScript(`${link.href}.js`);
   });
 }
 for (const code of select("article pre").filter((pre) => pre.textContent?.includes(UNKNOWN_SITE))) {

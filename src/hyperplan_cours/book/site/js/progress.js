@@ -15,6 +15,8 @@
 
 const ATTEMPT = "marges-et-garanties:essai:";
 const DRAFT = "marges-et-garanties:brouillon:";
+const TALLIES = "marges-et-garanties/reviser"; // les scores de la version 0.2, par chapitre
+const LAST_DATE = Date.UTC(3000, 0);
 
 /** Ce que le navigateur a refusé de garder : la page s'en souvient tant qu'elle est ouverte. */
 const unsaved = /** @type {Map<string, string>} */ (new Map());
@@ -50,10 +52,11 @@ function keys() {
 }
 
 /** @param {any} value @returns {value is Attempt} */
-const isAttempt = (value) =>
+export const isAttempt = (value) =>
   ["id", "kind", "chapter", "section"].every((name) => typeof value?.[name] === "string") &&
   typeof value.passed === "boolean" &&
-  Number.isFinite(value.time);
+  Number.isFinite(value.time) &&
+  Math.abs(value.time) < LAST_DATE;
 
 /** Tous les essais, ou ceux d'une activité, du plus ancien au plus récent. @param {string} [id] */
 export function attempts(id) {
@@ -87,6 +90,56 @@ export function watch(/** @type {() => void} */ watcher) {
   addEventListener("storage", ({ key }) => key?.startsWith(DRAFT) || watcher());
   addEventListener("pageshow", ({ persisted }) => persisted && watcher());
 }
+
+/** Efface les essais et les scores ; les brouillons restent. */
+export function forget() {
+  for (const key of keys()) {
+    if (!key.startsWith(ATTEMPT) && key !== TALLIES) continue;
+    if (!unsaved.delete(key)) localStorage.removeItem(key);
+  }
+  for (const watcher of watchers) watcher();
+}
+
+/** Faux si le navigateur a refusé de garder quelque chose. */
+export const isSaved = () => !unsaved.size;
+
+/**
+ * Ce que gardait la version 0.2 : les chapitres cochés ; par chapitre, [justes, tentées] ; par
+ * question, le nombre de ses sorties. Ce qui n'a pas cette forme est écarté.
+ * @param {any} stored
+ * @returns {{chosen: number[], scores: Record<string, number[]>, seen: Record<string, number>}}
+ */
+export function tallies(stored = get(TALLIES)) {
+  const isCount = (/** @type {any} */ n) => Number.isSafeInteger(n) && n >= 0;
+  const isScore = (/** @type {any} */ pair) =>
+    Array.isArray(pair) && pair.length === 2 && pair.every(isCount);
+  /** @param {any} table @param {(value: any) => boolean} isValid */
+  const only = (table, isValid) =>
+    Object.fromEntries(Object.entries(table ?? {}).filter(([, value]) => isValid(value)));
+  return {
+    chosen: Array.isArray(stored?.chosen) ? stored.chosen.filter(isCount) : [],
+    scores: only(stored?.scores, isScore),
+    seen: only(stored?.seen, isCount),
+  };
+}
+
+/** Garde, pour chaque chapitre, le score qui compte le plus d'essais. @param {unknown} stored */
+export function mergeTallies(stored) {
+  const [mine, theirs] = [tallies(), tallies(stored ?? {})];
+  const longer = Object.entries(theirs.scores).filter(
+    ([chapter, [, tried]]) => tried > (mine.scores[chapter]?.[1] ?? 0),
+  );
+  if (longer.length)
+    put(TALLIES, { ...mine, scores: { ...mine.scores, ...Object.fromEntries(longer) } });
+}
+
+/** Tous les brouillons, par identifiant. @returns {Record<string, unknown>} */
+export const drafts = () =>
+  Object.fromEntries(
+    [...keys()]
+      .filter((key) => key.startsWith(DRAFT))
+      .map((key) => [key.slice(DRAFT.length), get(key)]),
+  );
 
 /** Le travail en cours sur une activité, ou `null`. @param {string} id */
 export const readDraft = (id) => get(DRAFT + id);

@@ -1,6 +1,7 @@
 // Les démonstrations : une grille à cocher, une ligne fausse à trouver, des étapes à ordonner.
 
-import { button, letter, make } from "#site/frame.js";
+import { button, make } from "#site/dom.js";
+import { letter } from "#site/frame.js";
 import { firstFault, review } from "#site/rules.js";
 
 /** @typedef {import("#site/frame.js").Frame} Frame */

@@ -1,4 +1,4 @@
-// La page de recherche : elle classe les passages qu'a écrits search.py, sans rien télécharger.
+// Classe, pour une requête, les passages qu'a écrits search.py.
 
 /**
  * @typedef {{url: string, page: string, kind: string, numbers: string[], title: string,
@@ -28,7 +28,6 @@ const SHORT_KINDS = { "§": "section", slide: "diapo", thm: "theoreme", exo: "ex
 /** @type {Record<string, string>} */
 const GREEK = { α: "alpha", γ: "gamma", δ: "delta", ε: "epsilon", λ: "lambda", ξ: "xi", φ: "phi" };
 const OTHER_KINDS = 0.8;
-const MAX_RESULTS = 40;
 
 /** Sans majuscules ni accents. @param {string} text */
 const fold = (text) =>
@@ -53,20 +52,23 @@ const matches = (term, word) => word === term || (term.length >= 4 && word.start
 const count = (term, words) =>
   words.reduce((n, word) => n + (word === term ? 1 : 0.5 * Number(matches(term, word))), 0);
 
-const book = /** @type {Passage[]} */ (Reflect.get(window, "PASSAGES")).map((passage) => ({
-  passage,
-  title: termsOf(passage.title),
-  page: termsOf(passage.page),
-  defines: passage.defines.map(termsOf),
-  text: termsOf(`${passage.kind} ${passage.text}`),
-}));
+/** @param {Passage[]} passages */
+export const indexBook = (passages) =>
+  passages.map((passage) => ({
+    passage,
+    title: termsOf(passage.title),
+    page: termsOf(passage.page),
+    defines: passage.defines.map(termsOf),
+    text: termsOf(`${passage.kind} ${passage.text}`),
+  }));
+/** @typedef {ReturnType<typeof indexBook>} Book */
 
 /** La part d'une expression que couvre la requête, si elle y est tout entière. @param {string[]} terms @param {string[]} words */
 const coverage = (terms, words) =>
   terms.every((term) => count(term, words)) ? terms.length / words.length : 0;
 
-/** Les passages qui contiennent tous les mots, du plus pertinent au moins pertinent. @param {string[]} terms */
-function byWords(terms) {
+/** Les passages qui contiennent tous les mots, du plus pertinent au moins pertinent. @param {Book} book @param {string[]} terms */
+function byWords(book, terms) {
   // Un mot rare en dit plus qu'un mot courant.
   const rarity = terms.map((term) =>
     Math.log(1 + book.length / (1 + book.filter(({ text }) => count(term, text)).length)),
@@ -101,8 +103,8 @@ function byWords(terms) {
     .map(({ passage }) => passage);
 }
 
-/** « théorème 5.4 », « ex. 3.2 », « diapo 40 », « annexe A », « (10.3) » ou « 5.4 ». @param {string} query */
-function byNumber(query) {
+/** « théorème 5.4 », « ex. 3.2 », « diapo 40 », « annexe A », « (10.3) » ou « 5.4 ». @param {Book} book @param {string} query */
+function byNumber(book, query) {
   const [, word, bracket, number] =
     fold(query).match(
       /^[«"\s]*(?:l[ea] |l['’])?([a-z]*?|§)\.?\s*(\(?)(\b[a-z](?:\.\d+)?|\d+(?:[.,]\d+)*)[).»"\s]*$/,
@@ -120,14 +122,21 @@ function byNumber(query) {
     : numbered.filter((passage) => !(passage.kind in KIND_WEIGHTS));
 }
 
+/** Les passages trouvés, et les mots à y surligner. @param {Book} book @param {string} query */
+export function find(book, query) {
+  const numbered = byNumber(book, query);
+  const terms = numbered.length ? [] : termsOf(query);
+  return { terms, found: terms.length ? byWords(book, terms) : numbered };
+}
+
 /** @param {string} text @param {string[]} terms */
-const hits = (text, terms) =>
+export const hits = (text, terms) =>
   [...text.matchAll(WORD)].filter(([word]) =>
     terms.some((term) => matches(term, stem(fold(word)))),
   );
 
 /** Les quelques lignes où se rassemblent le plus de mots cherchés. @param {string} text @param {string[]} terms */
-function excerpt(text, terms) {
+export function excerpt(text, terms) {
   const found = hits(text, terms);
   const variety = found.map(
     ({ index }) =>
@@ -142,64 +151,3 @@ function excerpt(text, terms) {
   const end = text.indexOf(" ", start + 230);
   return (start ? "… " : "") + (end < 0 ? text.slice(start) : `${text.slice(start, end)} …`);
 }
-
-/** @param {string} tag @param {string} text @param {string[]} terms */
-function marked(tag, text, terms) {
-  const node = document.createElement(tag);
-  let done = 0;
-  for (const { 0: word, index } of hits(text, terms)) {
-    node.append(
-      text.slice(done, index),
-      Object.assign(document.createElement("mark"), { textContent: word }),
-    );
-    done = index + word.length;
-  }
-  node.append(text.slice(done));
-  return node;
-}
-
-/** @param {Passage} passage @param {string[]} terms */
-function result({ url, page, kind, numbers, title, text }, terms) {
-  const number = numbers.length > 1 ? `${numbers[0]} à ${numbers.at(-1)}` : (numbers[0] ?? "");
-  const name = ["Section", "Page", "Notice"].includes(kind)
-    ? number
-    : `${kind}${numbers.length > 1 ? "s" : ""} ${number}`.trim();
-  const link = marked("a", [name, title].filter(Boolean).join(" · "), terms);
-  const words = [...new Set(hits(`${title} ${text}`, terms).map(([word]) => word.toLowerCase()))];
-  link.setAttribute(
-    "href",
-    words.length
-      ? url.replace(/#|$/, (hash) => `?mots=${encodeURIComponent(words.join(" "))}${hash}`)
-      : url,
-  );
-  const item = document.createElement("li");
-  item.append(link, marked("small", page, []), marked("p", excerpt(text, terms), terms));
-  return item;
-}
-
-const field = /** @type {HTMLInputElement} */ (document.querySelector(".search input"));
-
-function search() {
-  const numbered = byNumber(field.value);
-  const terms = numbered.length ? [] : termsOf(field.value);
-  const found = terms.length ? byWords(terms) : numbered;
-  const total = found.length > 1 ? `${found.length} passages trouvés` : "Un passage trouvé";
-  const none = "Aucun passage ne contient tous ces mots. Essayez-en moins, ou ouvrez l’index.";
-  const message = found.length
-    ? total + (found.length > MAX_RESULTS ? `\u00a0; voici les ${MAX_RESULTS} premiers.` : ".")
-    : none;
-  document
-    .querySelector(".search [role=status]")
-    ?.replaceChildren(field.value.trim() ? message : "");
-  document
-    .querySelector(".search ol")
-    ?.replaceChildren(...found.slice(0, MAX_RESULTS).map((passage) => result(passage, terms)));
-}
-
-field.value = new URLSearchParams(location.search).get("q") ?? "";
-field.addEventListener("input", () => {
-  search();
-  history.replaceState(null, "", `?q=${encodeURIComponent(field.value)}`);
-});
-field.focus();
-search();

@@ -1,172 +1,325 @@
-// La page « Réviser » : tire une question parmi les chapitres cochés, la corrige, tient le score.
-{
-  /** @typedef {{text: string, solution: string, answer: number | null, tolerance: number}} Part */
-  /** @typedef {{text: string, right: boolean, why: string}} Choice */
-  /** @typedef {{text: string, parts: Part[], choices: Choice[]}} Variant */
-  /** @typedef {{title: string, variants: Variant[]}} Card */
-  /** @typedef {{number: number, title: string, page: string, cards: Card[]}} Chapter */
+// La page « Réviser » : elle tire la question qui presse le plus, et montre où en est le lecteur.
 
-  const globals = /** @type {any} */ (window);
-  const bank = /** @type {Chapter[]} */ (globals.practiceBank);
-  const KEY = "marges-et-garanties/reviser";
+import { BadFile, exportProgress, importProgress } from "#site/backup.js";
+import { addressOf, cards, chapterOf, chapters, typeset, variantsOf } from "#site/bank.js";
+import { askCard } from "#site/card.js";
+import { button, make, saveFile, select } from "#site/dom.js";
+import { masteryMap } from "#site/mastery.js";
+import {
+  attempts,
+  forget,
+  isSaved,
+  readDraft,
+  saveDraft,
+  tallies,
+  watch,
+  watchDraft,
+} from "#site/progress.js";
+import { lessonLink } from "#site/quiz.js";
+import { inDays, nextCard, remember, standing } from "#site/schedule.js";
 
-  const hasProblems = (/** @type {Chapter} */ { cards }) =>
-    cards.some((card) => card.variants[0].parts.length);
+/** @typedef {import("#site/bank.js").Card} Card */
 
-  /** Par chapitre, [justes, tentées] ; par question, le nombre de fois où elle est sortie.
-   * @type {{chosen: number[], scores: Record<number, number[]>, seen: Record<string, number>}} */
-  let state = { chosen: [(bank.find(hasProblems) ?? bank[0])?.number], scores: {}, seen: {} };
-  try {
-    state = { ...state, ...JSON.parse(localStorage.getItem(KEY) ?? "{}") };
-  } catch {
-    // Sans stockage (navigation privée), le score dure le temps de la visite.
-  }
+const CHOSEN = "reviser:chapitres";
+const SESSION = `marges-et-garanties:seance:${location.pathname}`;
+const UNSAVED = "Ce navigateur ne garde pas vos progrès : exportez-les avant de quitter la page.";
+const REASONS = { failed: "À reprendre", due: "À revoir", new: "Nouvelle", passed: "En avance" };
 
-  /** @template {keyof HTMLElementTagNameMap} K
-   * @param {Element} parent @param {K} tag @param {object} properties */
-  const add = (parent, tag, properties = {}) =>
-    parent.appendChild(Object.assign(document.createElement(tag), properties));
-
-  const root = /** @type {HTMLElement} */ (document.querySelector(".practice"));
-  root.replaceChildren();
-  const picker = add(root, "fieldset");
-  add(picker, "legend", { textContent: "Chapitres" });
-  const sheet = add(root, "div", { className: "practice-card", tabIndex: -1 });
-  const bar = add(root, "p", { className: "practice-bar" });
-  add(bar, "button", { textContent: "Une autre question", onclick: () => (draw(), sheet.focus()) });
-  const score = add(bar, "span", { className: "practice-score", role: "status" });
-  add(bar, "button", {
-    textContent: "Effacer le score",
-    className: "quiet",
-    onclick: () => ((state.scores = {}), save()),
-  });
-
-  const tallies = bank.map(({ number, title }) => {
-    const label = add(picker, "label", { title });
-    const onchange = () => {
-      state.chosen = [...picker.querySelectorAll("input")]
-        .filter((box) => box.checked)
-        .map((box) => +box.value);
-      draw();
-    };
-    const ariaLabel = `Chapitre ${number}, ${title}`;
-    add(label, "input", {
-      type: "checkbox",
-      value: number,
-      checked: state.chosen.includes(number),
-      ariaLabel,
-      onchange,
-    });
-    label.append(` ${number} `);
-    return add(label, "small");
-  });
-
-  function save() {
-    const [right, tried] = [0, 1].map((k) =>
-      Object.values(state.scores).reduce((sum, pair) => sum + pair[k], 0),
-    );
-    score.textContent = `Score : ${right} sur ${tried}`;
-    bank.forEach(
-      ({ number }, k) => (tallies[k].textContent = state.scores[number]?.join("/") ?? ""),
-    );
-    try {
-      localStorage.setItem(KEY, JSON.stringify(state));
-    } catch {
-      score.textContent += " (ce navigateur ne le garde pas)";
-    }
-  }
-
-  /** @param {Chapter} chapter @param {boolean} right */
-  function count(chapter, right) {
-    const [before, tried] = state.scores[chapter.number] ?? [0, 0];
-    state.scores[chapter.number] = [before + Number(right), tried + 1];
-    save();
-  }
-
-  /** Lit « 0,75 », « −3/4 » ou « 75 % » ; NaN pour le reste. @param {string} text */
-  function readNumber(text) {
-    const clean = text
-      .replace(/[−–]/g, "-")
-      .replaceAll(",", ".")
-      .replace(/(?<=\d)\s(?=\d{3}\b(?!\s*\/))/g, "");
-    const match = /^\s*([-+]?)\s*(\d+\.?\d*|\.\d+)\s*(?:\/\s*(-?\d+\.?\d*)|(%))?\s*$/.exec(clean);
-    return match ? Number(match[1] + match[2]) / (match[4] ? 100 : Number(match[3] ?? 1)) : NaN;
-  }
-
-  /** @param {Element} item @param {Part} part @param {Chapter} chapter */
-  function showPart(item, { text, solution, answer, tolerance }, chapter) {
-    add(item, "div", { innerHTML: text });
-    const form = add(item, "form");
-    const steps = add(item, "details", { className: "fold" });
-    add(steps, "summary", {
-      textContent: answer === null ? "Comparer à une réponse modèle" : "Voir les étapes",
-    });
-    add(steps, "div", { innerHTML: solution });
-    if (answer === null) return;
-    const input = add(form, "input", { ariaLabel: "Votre réponse", autocomplete: "off", size: 9 });
-    add(form, "button", { textContent: "Vérifier" });
-    const verdict = add(form, "span", { role: "status" });
-    let counted = false; // seul compte un premier essai, fait sans avoir vu les étapes
-    steps.ontoggle = () => (counted = true);
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      const value = readNumber(input.value);
-      const right = Math.abs(value - answer) <= tolerance + 1e-9;
-      verdict.className = right ? "right" : "wrong";
-      if (!Number.isFinite(value)) {
-        verdict.textContent = "Écrivez un nombre, comme 0,75 ou 3/4.";
-        return;
-      }
-      verdict.textContent = right ? "✓ Juste." : "✗ Non. Réessayez, ou regardez les étapes.";
-      if (!counted) count(chapter, right);
-      counted = true;
-      steps.open ||= right;
-    };
-  }
-
-  /** @param {Choice[]} choices @param {Chapter} chapter */
-  function showChoices(choices, chapter) {
-    const quiz = add(sheet, "div", { className: "quiz" });
-    let counted = false;
-    for (const { text, right, why } of choices) {
-      const choice = add(quiz, "details", { className: `fold ${right ? "right" : "wrong"}` });
-      add(choice, "summary", { innerHTML: text });
-      add(choice, "div", {
-        innerHTML: why.replace("<p>", `<p><b>${right ? "Oui." : "Non."}</b> `),
-      });
-      choice.ontoggle = () => {
-        if (!counted) count(chapter, right);
-        counted = true;
-      };
-    }
-  }
-
-  /** Tire l'une des questions les moins vues, et en montre la variante suivante. */
-  function draw() {
-    const pool = bank
-      .filter(({ number }) => state.chosen.includes(number))
-      .flatMap((chapter) =>
-        chapter.cards.map((card) => ({ chapter, card, key: `${chapter.number}/${card.title}` })),
-      );
-    const least = Math.min(...pool.map(({ key }) => state.seen[key] ?? 0));
-    const fresh = pool.filter(({ key }) => (state.seen[key] ?? 0) === least);
-    globals.MathJax?.typesetClear?.([sheet]);
-    sheet.replaceChildren();
-    if (fresh.length) {
-      const { chapter, card, key } = fresh[Math.floor(Math.random() * fresh.length)];
-      const { text, parts, choices } = card.variants[least % card.variants.length];
-      state.seen[key] = least + 1;
-      const heading = add(sheet, "p", { className: "practice-title" });
-      add(heading, "b", { textContent: card.title });
-      add(heading, "a", { href: chapter.page, textContent: `Chapitre ${chapter.number}` });
-      add(sheet, "div", { innerHTML: text });
-      const list = add(sheet, "ol", { type: "a" });
-      for (const part of parts) showPart(add(list, "li"), part, chapter);
-      showChoices(choices, chapter);
-      globals.MathJax?.typesetPromise?.([sheet]);
-    } else add(sheet, "p", { textContent: "Cochez au moins un chapitre." });
-    save();
-  }
-
-  draw();
+/**
+ * Propre à l'onglet : elle survit à un rechargement, et à un aller-retour dans le cours.
+ * @type {{mode: import("#site/schedule.js").Mode, shown: import("#site/schedule.js").Showing[],
+ *   current?: import("#site/card.js").Work & {id: string, round: number, script: string,
+ *     state: import("#site/schedule.js").State}}}
+ */
+let session = { mode: "due", shown: [] };
+try {
+  session = JSON.parse(sessionStorage.getItem(SESSION) ?? "null") ?? session;
+} catch {
+  // Sans stockage, la séance dure autant que la page.
 }
+function saveSession() {
+  try {
+    sessionStorage.setItem(SESSION, JSON.stringify(session));
+  } catch {
+    // De même.
+  }
+}
+
+let memories = remember(attempts());
+const statusOf = (/** @type {Card} */ card) => standing(card.subjects, memories, Date.now());
+/** @param {Card[]} some @param {string[]} states */
+const inState = (some, ...states) => some.filter((card) => states.includes(statusOf(card).state));
+
+/** Les chapitres cochés ; avant tout choix, ceux qui sont commencés, ou le premier. */
+function chosenChapters() {
+  const stored = readDraft(CHOSEN);
+  if (Array.isArray(stored)) return chapters.filter(({ number }) => stored.includes(number));
+  const { chosen } = tallies();
+  const begun = chapters.filter(
+    (chapter) =>
+      chosen.includes(chapter.number) || chapter.cards.some((card) => statusOf(card).last),
+  );
+  return begun.length ? begun : chapters.slice(0, 1);
+}
+const chosenCards = () => chosenChapters().flatMap((chapter) => chapter.cards);
+
+/** @param {import("#site/bank.js").Chapter[]} chosen */
+function choose(chosen) {
+  saveDraft(
+    CHOSEN,
+    chosen.map(({ number }) => number),
+  );
+  const card = cards.find(({ id }) => id === session.current?.id);
+  session.mode = "due";
+  if (card && chosen.includes(chapterOf(card))) saveSession();
+  else draw();
+  refresh();
+}
+
+const boxes = chapters.map(({ number, title }) =>
+  make("input", {
+    type: "checkbox",
+    ariaLabel: `Chapitre ${number}, ${title}`,
+    onchange: () => choose(chapters.filter((_, k) => boxes[k].checked)),
+  }),
+);
+const agenda = make("p", { className: "practice-agenda" });
+const sheet = make("div", {
+  className: "practice-card",
+  tabIndex: -1,
+  role: "group",
+  ariaLabel: "Question",
+});
+const score = make("span", { className: "practice-score" });
+const warning = make("p", { className: "practice-verdict", role: "status" });
+const errors = button("Refaire mes erreurs", () =>
+  advance(session.mode === "errors" ? "due" : "errors"),
+);
+const map = masteryMap((card) => (show(card), goToSheet()));
+
+function refresh() {
+  const all = attempts();
+  memories = remember(all);
+  const [chosen, old] = [chosenChapters(), tallies().scores];
+  boxes.forEach((box, k) => (box.checked = chosen.includes(chapters[k])));
+
+  const scores = chapters.map(({ name, number }) => {
+    const tried = all.filter(
+      ({ chapter, kind }) => chapter === name && ["quiz", "probleme"].includes(kind),
+    );
+    const [right, total] = old[number] ?? [0, 0];
+    return [right + tried.filter(({ passed }) => passed).length, total + tried.length];
+  });
+  const [right, tried] = [0, 1].map((k) => scores.reduce((sum, pair) => sum + pair[k], 0));
+  score.textContent = `Score : ${right} sur ${tried}`;
+  map.refresh(memories, scores);
+
+  const mine = chosenCards();
+  const fresh = inState(mine, "new").filter(({ anchor }) => !anchor);
+  const late = chapters.filter(
+    (other) => !chosen.includes(other) && inState(other.cards, "failed", "due").length,
+  );
+  agenda.replaceChildren(
+    `À reprendre : ${inState(mine, "failed").length} · À revoir : ${inState(mine, "due").length} · Nouvelles : ${fresh.length}`,
+  );
+  if (late.length) {
+    const text = `Cocher aussi ce qui attend (ch. ${late.map(({ number }) => number).join(", ")})`;
+    agenda.append(
+      " ",
+      button(text, () => (choose([...chosen, ...late]), goToSheet()), "quiet"),
+    );
+  }
+  errors.textContent = `Refaire mes erreurs (${inState(cards, "failed").length})`;
+  errors.ariaPressed = String(session.mode === "errors");
+  warning.textContent = isSaved() ? "" : UNSAVED;
+}
+
+/** Ce que dit la page quand il n'y a rien à tirer. */
+function rest() {
+  if (session.mode === "errors") {
+    return [
+      make("p", {}, "Aucune erreur à refaire."),
+      button("Revenir à la révision", () => advance("due")),
+    ];
+  }
+  const due = Math.min(...chosenCards().map((card) => statusOf(card).due));
+  if (due === Infinity) return [make("p", {}, "Cochez au moins un chapitre.")];
+  const text = `Vous êtes à jour dans ces chapitres. Prochaine révision : ${inDays(due, Date.now())}.`;
+  return [make("p", {}, text), button("Réviser en avance", () => advance("ahead"))];
+}
+
+/** @param {Card} card @param {NonNullable<typeof session.current>} current */
+async function bodyOf(card, current) {
+  if (card.anchor) {
+    const failed = card.subjects.find(({ id }) => memories.get(id)?.box === 0);
+    const link = make(
+      "a",
+      { href: addressOf(card, true) },
+      "Refaire cette activité dans son chapitre",
+    );
+    return [make("p", { className: "practice-bar" }, link, failed ? lessonLink(failed) : "")];
+  }
+  try {
+    const variants = await variantsOf(card);
+    return askCard(variants[current.round % variants.length], card.subjects, current, saveSession);
+  } catch {
+    return [
+      make(
+        "p",
+        {},
+        "Cette question n'a pas pu être chargée. Vérifiez la connexion, puis rechargez la page.",
+      ),
+    ];
+  }
+}
+
+async function render() {
+  const { current } = session;
+  const card = cards.find(({ id }) => id === current?.id);
+  sheet.ariaBusy = "true";
+  const content = card && current ? await bodyOf(card, current) : rest();
+  if (current !== session.current) return; // une autre a été demandée entre-temps
+  if (card && current) {
+    const { name, number } = chapterOf(card);
+    content.unshift(
+      make(
+        "div",
+        { className: "practice-title" },
+        make("div", { innerHTML: card.label }),
+        make(
+          "span",
+          {},
+          `${REASONS[current.state]} · `,
+          make("a", { href: `${name}.html` }, `Chapitre ${number}`),
+        ),
+      ),
+    );
+  }
+  Reflect.get(window, "MathJax")?.typesetClear?.([sheet]);
+  sheet.replaceChildren(...content);
+  sheet.dataset.card = card?.id ?? "";
+  await typeset(sheet);
+  if (current === session.current) sheet.ariaBusy = "false";
+}
+
+/** @param {Card | undefined} card */
+function show(card) {
+  session.current = undefined;
+  if (card) {
+    const [{ id, title }, { name, number, script }] = [card, chapterOf(card)];
+    const { state, rounds } = statusOf(card);
+    const round = rounds + (tallies().seen[`${number}/${title}`] ?? 0); // d'autres nombres à chaque fois
+    session.current = { id, state, round, script, answers: [], picked: [] };
+    session.shown = [{ id, chapter: name, time: Date.now() }, ...session.shown].slice(
+      0,
+      cards.length,
+    );
+  }
+  saveSession();
+  render();
+}
+
+function draw() {
+  const pool = session.mode === "errors" ? cards : chosenCards();
+  show(nextCard(pool, memories, { ...session, now: Date.now() }));
+}
+
+function goToSheet() {
+  sheet.focus({ preventScroll: true });
+  const { top } = sheet.getBoundingClientRect();
+  if (top < 60 || top > innerHeight / 2) sheet.scrollIntoView();
+}
+
+function advance(mode = session.mode) {
+  session.mode = mode;
+  refresh();
+  draw();
+  goToSheet();
+}
+
+/** Reprend la question laissée, si elle attend encore et que le livre ne l'a pas changée. */
+function resume() {
+  refresh();
+  const { current, shown } = session;
+  const card = cards.find(({ id }) => id === current?.id);
+  const isToday = new Date(shown[0]?.time).toDateString() === new Date().toDateString();
+  if (!isToday) session.mode = "due";
+  const isDone = card && (card.anchor || !isToday) && statusOf(card).last >= shown[0].time;
+  if (!card || isDone || current?.script !== chapterOf(card).script) draw();
+  else if (sheet.dataset.card !== card.id) render();
+  errors.ariaPressed = String(session.mode === "errors");
+}
+
+function fileTools() {
+  const report = make("p", { className: "practice-verdict", role: "status" });
+  const picker = make("input", { type: "file", accept: ".json,application/json", hidden: true });
+  picker.onchange = async () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    try {
+      const added = await importProgress(file);
+      report.textContent = isSaved()
+        ? `Fichier importé. Essais ajoutés aux vôtres : ${added}.`
+        : UNSAVED;
+      resume();
+    } catch (error) {
+      if (!(error instanceof BadFile)) throw error;
+      report.textContent = `${error.message} Vos progrès n'ont pas changé.`;
+    }
+    picker.value = "";
+  };
+  const save = () =>
+    saveFile(
+      `progres-${new Date().toLocaleDateString("sv")}.json`,
+      exportProgress(),
+      "application/json",
+    );
+  function erase() {
+    if (
+      !confirm("Effacer tous vos résultats de ce navigateur ? Vos réponses et votre code restent.")
+    )
+      return;
+    forget();
+    session = { mode: "due", shown: [] };
+    resume();
+    report.textContent = "Vos résultats sont effacés.";
+  }
+  const buttons = [
+    button("Exporter", save),
+    button("Importer", () => picker.click()),
+    button("Effacer mes résultats", erase, "quiet"),
+  ];
+  return [make("p", { className: "practice-bar" }, ...buttons, picker), report];
+}
+
+const labels = chapters.map(({ number, title }, k) =>
+  make("label", { title }, boxes[k], ` ${number}`),
+);
+select(".practice.questions")[0].replaceChildren(
+  make(
+    "fieldset",
+    {},
+    make("legend", {}, "Chapitres"),
+    ...labels,
+    button("Tous", () => choose(chapters), "quiet"),
+    button("Aucun", () => choose([]), "quiet"),
+  ),
+  agenda,
+  sheet,
+  make(
+    "p",
+    { className: "practice-bar" },
+    button("Une autre question", () => advance()),
+    errors,
+    score,
+  ),
+  warning,
+);
+select(".practice.objectives")[0].replaceChildren(map.element);
+select(".practice.files")[0].replaceChildren(...fileTools());
+
+watch(refresh);
+watchDraft(CHOSEN, refresh);
+addEventListener("pageshow", ({ persisted }) => persisted && resume());
+document.addEventListener("visibilitychange", () => document.hidden || resume());
+resume();

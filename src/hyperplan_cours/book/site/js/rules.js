@@ -1,6 +1,10 @@
 // Ce qui est juste et ce qui ne l'est pas. Les carnets suivent les mêmes règles : voir values.py et
 // proofs.py, dans exercises/.
 
+import { readNumbers, Unreadable, writeNumbers } from "#site/numbers.js";
+
+const UNKNOWN = "Cette erreur n'est pas reconnue : reprenez le calcul, étape par étape.";
+
 /**
  * @typedef {{values: string[], gaps: number[], why: string | number}} Target
  *   `why` : un message, ou le rang d'une explication que la page contient
@@ -15,6 +19,21 @@ export const recognise = (targets, given) =>
       values.length === given.length &&
       values.every((text, i) => given[i] === +text || Math.abs(given[i] - +text) <= gaps[i]),
   );
+
+/** Juge une saisie, ou lève `Unreadable`. @param {Target[]} targets la bonne réponse d'abord @param {string} typed */
+export function judge(targets, typed) {
+  const count = targets[0].values.length;
+  const given = readNumbers(typed, count);
+  if (given.length !== count) {
+    throw new Unreadable(`Il faut ${count} nombre${count > 1 ? "s" : ""}, et non ${given.length}.`);
+  }
+  const known = recognise(targets, given);
+  return {
+    passed: known === targets[0],
+    read: `Lu : ${writeNumbers(given)}. `,
+    why: known?.why ?? UNKNOWN,
+  };
+}
 
 /** @param {Line[]} lines @param {Line["role"]} role */
 const ranksOf = (lines, role) => lines.flatMap((line, rank) => (line.role === role ? [rank] : []));

@@ -1,10 +1,8 @@
 // Un champ où taper un nombre ou un vecteur.
 
-import { make } from "#site/frame.js";
-import { readNumbers, Unreadable, writeNumbers } from "#site/numbers.js";
-import { recognise } from "#site/rules.js";
-
-const UNKNOWN = "Cette erreur n'est pas reconnue : reprenez le calcul, étape par étape.";
+import { make } from "#site/dom.js";
+import { Unreadable } from "#site/numbers.js";
+import { judge } from "#site/rules.js";
 
 /** @param {import("#site/frame.js").Frame} frame */
 export function askValue(frame) {
@@ -23,16 +21,9 @@ export function askValue(frame) {
   });
 
   function check() {
-    const given = readNumbers(field.value, count);
-    if (given.length !== count) {
-      throw new Unreadable(
-        `Il faut ${count} nombre${count > 1 ? "s" : ""}, et non ${given.length}.`,
-      );
-    }
-    const known = recognise(targets, given);
-    const why = typeof known?.why === "number" ? frame.why(known.why) : (known?.why ?? UNKNOWN);
-    const read = make("span", { className: "aside" }, `Lu : ${writeNumbers(given)}. `);
-    frame.conclude(known === targets[0], given, read, why);
+    const { passed, read, why } = judge(targets, field.value);
+    const aside = make("span", { className: "aside" }, read);
+    frame.conclude(passed, read, aside, typeof why === "number" ? frame.why(why) : why);
   }
 
   const form = make(

@@ -142,8 +142,10 @@ def test_the_problems_that_the_practice_page_adds_fit_a_phone_too(site, visit):
     page = visit(site / "chapters/reviser.html", viewport=PHONE)
     page.wait_for_selector("html[data-fitted]", state="attached")
     page.evaluate("""async () => {
-        const cards = practiceBank.flatMap(chapter => chapter.cards);
-        const texts = cards.map(card => card.variants[0].text).filter(t => t.includes("<div"));
+        const {cards, variantsOf} = await import("#site/bank.js");
+        for (const card of cards) if (!card.anchor) await variantsOf(card);
+        const texts = Object.values(practiceTexts).map(([first]) => first.text)
+            .filter(text => text.includes("<div"));
         document.querySelector(".practice-card").innerHTML = texts.join("");
         await MathJax.typesetPromise();
     }""")

@@ -8,14 +8,16 @@ import { judge } from "#site/rules.js";
 
 /**
  * @typedef {import("#site/progress.js").Subject} Subject
- * @typedef {{typed?: string, checked?: boolean, open?: boolean, seen?: boolean, first?: boolean}} Answer
- *   `seen` : la solution a été dépliée ; `first` : le résultat qui a compté
+ * @typedef {{missed: boolean, typed?: string, checked?: boolean, open?: boolean, seen?: boolean, first?: boolean}} Answer
+ *   `missed` : la dernière fois ; `seen` : la solution a été dépliée ; `first` : le résultat qui a compté
  * @typedef {{answers: Answer[], picked: number[]}} Work de quoi retrouver la question comme on l'a laissée
  */
 
 /** @param {import("#site/bank.js").Part} part @param {Subject} subject @param {Answer} answer @param {() => void} save */
 function askPart({ text, solution, targets }, subject, answer, save) {
   const question = make("div", { innerHTML: text, id: `enonce-${subject.id}` });
+  if (answer.missed)
+    question.append(make("p", { className: "practice-missed" }, "Manquée la dernière fois."));
   const verdict = make("p", { className: "practice-verdict", role: "status", tabIndex: -1 });
   const count = (/** @type {boolean} */ passed) => {
     if (answer.first === undefined) record(subject, (answer.first = passed));
@@ -98,9 +100,7 @@ function askPart({ text, solution, targets }, subject, answer, save) {
 export function askCard({ text, parts, choices }, subjects, work, save) {
   const statement = make("div", { innerHTML: text });
   if (parts.length) {
-    const items = parts.map((part, k) =>
-      askPart(part, subjects[k], (work.answers[k] ??= {}), save),
-    );
+    const items = parts.map((part, k) => askPart(part, subjects[k], work.answers[k], save));
     return [statement, make("ol", { type: "a" }, ...items)];
   }
   const quiz = make("div", { className: "quiz" });

@@ -47,6 +47,7 @@ function saveSession() {
 
 let memories = remember(attempts());
 const statusOf = (/** @type {Card} */ card) => standing(card.subjects, memories, Date.now());
+const isMissed = (/** @type {{id: string}} */ { id }) => memories.get(id)?.box === 0;
 /** @param {Card[]} some @param {string[]} states */
 const inState = (some, ...states) => some.filter((card) => states.includes(statusOf(card).state));
 
@@ -151,7 +152,7 @@ function rest() {
 /** @param {Card} card @param {NonNullable<typeof session.current>} current */
 async function bodyOf(card, current) {
   if (card.anchor) {
-    const failed = card.subjects.find(({ id }) => memories.get(id)?.box === 0);
+    const failed = card.subjects.find(isMissed);
     const link = make(
       "a",
       { href: addressOf(card, true) },
@@ -209,7 +210,8 @@ function show(card) {
     const [{ id, title }, { name, number, script }] = [card, chapterOf(card)];
     const { state, rounds } = statusOf(card);
     const round = rounds + (tallies().seen[`${number}/${title}`] ?? 0); // d'autres nombres à chaque fois
-    session.current = { id, state, round, script, answers: [], picked: [] };
+    const answers = card.subjects.map((subject) => ({ missed: isMissed(subject) }));
+    session.current = { id, state, round, script, answers, picked: [] };
     session.shown = [{ id, chapter: name, time: Date.now() }, ...session.shown].slice(
       0,
       cards.length,

@@ -15,6 +15,7 @@
 const DAYS = [0, 1, 3, 7, 16, 35];
 const DAWN = 4; // h : pour qui révise tard, demain ne commence pas à minuit
 const GAP = 2; // questions à intercaler avant d'en reposer une
+const LONG_GAP = 5; // de même, si le lecteur l'a passée
 const RUN = 2; // questions de suite dans un même chapitre
 const SKIPPED = 3600_000; // ms pendant lesquelles une question passée attend derrière les autres
 
@@ -94,7 +95,7 @@ export function nextCard(cards, memories, { mode, shown, now }, random = Math.ra
     const isWaiting = time > now - SKIPPED && (time > last || state === "passed");
     const { chapter } = card.subjects[0];
     const keys = [
-      Number(age >= 0 && age < GAP) * (GAP - age),
+      age < 0 ? 0 : Math.max(0, (isWaiting ? LONG_GAP : GAP) - age),
       Number(run.filter((other) => other === chapter).length === RUN),
       isWaiting ? time : 0,
       WANTED[mode].indexOf(state),

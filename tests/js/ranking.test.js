@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { excerpt, find, indexBook } from "#site/ranking.js";
+
+const book = indexBook(
+  [
+    ["exercice", "Exercice", "5.4", "La marge", "Calculez la marge du séparateur."],
+    ["noyau", "Section", "7.4", "Le noyau gaussien", "Sa largeur γ décide de la marge."],
+    ["marge", "Section", "5.4", "La marge", "La marge d'un séparateur est une distance."],
+    ["union", "Corollaire", "5.4", "Borne de l'union", "Les échecs s'additionnent."],
+    ["borne", "Théorème", "5.2", "Borne binomiale", "Le cœur du chapitre."],
+    ["formule", "Équation", "5.4", "", ""],
+  ].map(([url, kind, number, title, text]) => ({
+    url,
+    kind,
+    numbers: [number],
+    title,
+    text,
+    page: "",
+    defines: [],
+  })),
+);
+const search = (query) => find(book, query).found.map(({ url }) => url);
+
+test("une section passe avant un exercice, et un titre avant une mention", () => {
+  assert.deepEqual(search("marge"), ["marge", "exercice", "noyau"]);
+});
+
+test("ni la casse, ni les accents, ni le pluriel ne comptent, mais il faut tous les mots", () => {
+  assert.deepEqual(search("les SEPARATEURS"), search("séparateur"));
+  assert.deepEqual(search("coeur"), ["borne"]);
+  assert.deepEqual(search("gamma gaussienne"), ["noyau"]);
+  assert.deepEqual([search("marge binomiale"), search(""), search("de la")], [[], [], []]);
+});
+
+test("un numéro mène à l'objet nommé, ou à l'énoncé qui partage son compteur", () => {
+  assert.deepEqual(search("exo 5,4"), ["exercice"]);
+  assert.deepEqual(search("(5.4)"), ["formule"]);
+  assert.deepEqual(search("« Thm 5.4. »"), ["union"]);
+  assert.equal(search("5.4")[0], "marge");
+});
+
+test("l'extrait montre l'endroit où les mots se rassemblent", () => {
+  const filler = "mot ".repeat(100);
+  const text = excerpt(`marge ${filler}marge du noyau ${filler}`, find(book, "marge noyau").terms);
+  assert.match(text, /^… (mot )+marge du noyau (mot )+…$/);
+});

@@ -72,7 +72,8 @@ def read_outline(path: Path, problems: list[str]) -> Outline:
         for heading, lines in entry.items()
     ):
         raise fault(f"il faut des lignes « extrait: section », sous {', '.join(HEADINGS)}.")
-    taught = {text: [] for text in objectives} | tied("objectifs", objectives, "un objectif")
+    taught = {text: list[str]() for text in objectives}
+    taught |= tied("objectifs", objectives, "un objectif")
     named, parent = {title for sections in taught.values() for title in sections}, ""
     for marks, title in headings:
         if len(marks) <= 2:

@@ -57,7 +57,8 @@ def test_a_mistake_is_named_leads_to_its_section_and_comes_back(engine, site, vi
     a, b, _ = answers(0)
     assert "Je ne sais pas lire" in answer(page, 0, "<b>deux</b>")
     assert "Juste" in answer(page, 0, f"({a}) × ln 4 / (2 ln 2)")
-    assert "Pas encore" in answer(page, 1, f"{b + 1}") and "Piste" in page.inner_text(".practice")
+    assert "Pas encore" in answer(page, 1, f"{b + 1}")
+    assert "facteur 2 de trop" in answer(page, 0, str(2 * a))
 
     page.locator(".practice-card a", has_text="Revoir le passage").click()
     page.wait_for_url("**/10-dual.html#le-biais", wait_until="domcontentloaded")

@@ -367,3 +367,14 @@
   problemes:
     etiquetages: Compter
     borne-vc: [Compter, Compter, La marge]
+
+annexe-a-lagrange:
+  objectifs:
+    écrire: [Une bille, des amendes]
+    établir: [des amendes, Farkas, Les conditions]
+    certifier: Résoudre
+    lire: un prix
+  quiz:
+    Un solveur: des amendes
+    est active: Les conditions
+    Vous remplacez: un prix

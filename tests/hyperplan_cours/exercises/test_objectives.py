@@ -39,9 +39,9 @@ TIES = """05-essai:
 """
 
 
-@pytest.mark.parametrize("path", read_edition(ROOT).chapters, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", read_edition(ROOT).notebooks, ids=lambda path: path.stem)
 def test_nothing_in_a_chapter_is_left_untied(path):
-    kinds = [k for k in BANK if k.chapter == int(page_number(path.stem)) and not k.long]
+    kinds = [k for k in BANK if str(k.chapter) == page_number(path.stem) and not k.long]
     outline = read_outline(path, [kind.name for kind in kinds])
     prose = Chapter(path).prose
     lessons = set(re.findall(r"(?m)^##+ (.*)", prose.partition("\n## À retenir")[0]))

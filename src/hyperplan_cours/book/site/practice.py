@@ -34,13 +34,13 @@ Record = dict[str, Any]
 
 def short_problems(page: str) -> list[ProblemKind]:
     """Ceux d'un chapitre qui vont sur le site ; les longs sont gardés pour les examens."""
-    return [kind for kind in BANK if kind.chapter == int(page_number(page)) and not kind.long]
+    return [kind for kind in BANK if str(kind.chapter) == page_number(page) and not kind.long]
 
 
 def tie_questions(app: Sphinx, tree: nodes.document) -> None:
     """Traduit en ancres le plan d'un chapitre, et dit à chaque quiz ce qu'il éprouve."""
     path = Path(app.env.doc2path(app.env.docname))
-    if path.suffix != ".ipynb" or not page_number(path.stem).isdigit():
+    if path.suffix != ".ipynb":
         return
     try:
         outline = read_outline(path, [kind.name for kind in short_problems(path.stem)])
@@ -139,7 +139,7 @@ def _cards(app: Sphinx, exporter: Exporter, path: Path) -> list[Record]:
                 "anchor": name if is_exercise else members[0]["anchor"],
             }
         )
-    return [card | {"label": _prose(card["title"])} for card in cards]
+    return [card | {"label": _prose(card["title"].replace(" min)", "\xa0min)"))} for card in cards]
 
 
 def write_bank(app: Sphinx, root: Path) -> None:
@@ -147,7 +147,7 @@ def write_bank(app: Sphinx, root: Path) -> None:
         return
     exporter, static, chapters = Exporter(root, links=False), Path(app.outdir, "_static"), []
     (static / "banque").mkdir(exist_ok=True)
-    for path in exporter.edition.chapters:
+    for path in exporter.edition.notebooks:
         page = f"chapters/{path.stem}"
         if "outline" not in app.env.metadata[page]:  # sa faute est déjà signalée
             continue
@@ -158,9 +158,9 @@ def write_bank(app: Sphinx, root: Path) -> None:
         objectives = app.env.metadata[page]["outline"]["objectives"]
         chapters.append(
             {
-                "number": int(page_number(path.stem)),
+                "number": page_number(path.stem),
                 "name": path.stem,
-                "title": app.env.titles[page].astext(),
+                "title": app.env.titles[page].astext().removeprefix(f"{page_number(page)}. "),
                 "script": f"_static/banque/{path.stem}.js?v={zlib.crc32(script.encode()):x}",
                 "objectives": [{"text": _prose(t), "sections": s} for t, s in objectives.items()],
                 "cards": cards,

@@ -102,10 +102,10 @@ def test_a_chapter_feeds_the_page_open_in_another_tab_day_after_day(site, browse
         assert score(review) == "Score : 1 sur 2"
 
         review.get_by_label("Chapitre 5,").check()
-        assert "À revoir : 0" in review.inner_text(".practice-agenda")
+        assert "À revoir\xa0: 0" in review.inner_text(".practice-agenda")
         review.clock.set_fixed_time(review.evaluate("Date.now() / 1000") + 2 * 86_400)
         review.reload()
-        assert "À revoir : 1" in review.inner_text(".practice-agenda")
+        assert "À revoir\xa0: 1" in review.inner_text(".practice-agenda")
         assert quiz in [card(review), *(press(review, "Une autre question") for _ in range(2))]
 
 
@@ -117,11 +117,10 @@ def test_scores_of_the_release_are_carried_over_exported_and_imported(
     page.evaluate("stored => { Object.assign(localStorage, stored); }", stored)
     page.reload()
     scores = json.loads(stored["marges-et-garanties/reviser"])["scores"]
-    kept = {str(n) for n in page.evaluate("practiceBank.map(chapter => chapter.number)")}
-    right, tried = (sum(pair[k] for n, pair in scores.items() if n in kept) for k in (0, 1))
+    right, tried = (sum(pair[k] for pair in scores.values()) for k in (0, 1))
     assert tried > right > 0 and score(page) == f"Score : {right} sur {tried}"
     assert page.get_by_label("Chapitre 10,").is_checked()
-    assert "Score : {} sur {}".format(*scores["10"]) in unfold(page, 10).inner_text()
+    assert "Score\xa0: {} sur {}".format(*scores["10"]) in unfold(page, 10).inner_text()
 
     press(page, DUAL.title)
     answer(page, 0, "1000")

@@ -8,7 +8,7 @@ import { runScript, siteRoot } from "#site/dom.js";
  * @typedef {{text: string, parts: Part[], choices: {text: string, right: boolean, why: string}[]}} Variant
  * @typedef {import("#site/schedule.js").Card & {title: string, label: string}} Card
  *   `label` : le titre, en HTML
- * @typedef {{number: number, name: string, title: string, script: string, cards: Card[],
+ * @typedef {{number: string, name: string, title: string, script: string, cards: Card[],
  *   objectives: {text: string, sections: string[]}[]}} Chapter
  */
 
@@ -18,6 +18,9 @@ export const cards = chapters.flatMap((chapter) => chapter.cards);
 /** @param {Card} card */
 export const chapterOf = (card) =>
   /** @type {Chapter} */ (chapters.find((chapter) => chapter.cards.includes(card)));
+
+/** « Chapitre 5 », « Annexe A ». @param {Chapter} chapter */
+export const nameOf = ({ number }) => `${Number(number) ? "Chapitre" : "Annexe"} ${number}`;
 
 /** Le texte d'un chapitre n'est chargé qu'à sa première question. @param {Card} card @returns {Promise<Variant[]>} */
 export async function variantsOf(card) {

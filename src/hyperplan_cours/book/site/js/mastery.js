@@ -102,8 +102,8 @@ function chapterView(chapter, ask) {
     const mastered = levels.filter((level) => level === "mastered").length;
     tally.textContent = [
       levels.some((level) => level !== "new") &&
-        `Objectifs acquis : ${mastered} sur ${levels.length}`,
-      tried && `Score : ${right} sur ${tried}`,
+        `Objectifs acquis\u00a0: ${mastered} sur ${levels.length}`,
+      tried && `Score\u00a0: ${right} sur ${tried}`,
     ]
       .filter(Boolean)
       .join(" · ");

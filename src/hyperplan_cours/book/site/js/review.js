@@ -1,7 +1,7 @@
 // La page « Réviser » : elle tire la question qui presse le plus, et montre où en est le lecteur.
 
 import { BadFile, exportProgress, importProgress } from "#site/backup.js";
-import { addressOf, cards, chapterOf, chapters, typeset, variantsOf } from "#site/bank.js";
+import { addressOf, cards, chapterOf, chapters, nameOf, typeset, variantsOf } from "#site/bank.js";
 import { askCard } from "#site/card.js";
 import { button, make, saveFile, select } from "#site/dom.js";
 import { masteryMap } from "#site/mastery.js";
@@ -58,7 +58,7 @@ function chosenChapters() {
   const { chosen } = tallies();
   const begun = chapters.filter(
     (chapter) =>
-      chosen.includes(chapter.number) || chapter.cards.some((card) => statusOf(card).last),
+      chosen.includes(Number(chapter.number)) || chapter.cards.some((card) => statusOf(card).last),
   );
   return begun.length ? begun : chapters.slice(0, 1);
 }
@@ -77,10 +77,10 @@ function choose(chosen) {
   refresh();
 }
 
-const boxes = chapters.map(({ number, title }) =>
+const boxes = chapters.map((chapter) =>
   make("input", {
     type: "checkbox",
-    ariaLabel: `Chapitre ${number}, ${title}`,
+    ariaLabel: `${nameOf(chapter)}, ${chapter.title}`,
     onchange: () => choose(chapters.filter((_, k) => boxes[k].checked)),
   }),
 );
@@ -112,7 +112,7 @@ function refresh() {
     return [right + tried.filter(({ passed }) => passed).length, total + tried.length];
   });
   const [right, tried] = [0, 1].map((k) => scores.reduce((sum, pair) => sum + pair[k], 0));
-  score.textContent = `Score : ${right} sur ${tried}`;
+  score.textContent = `Score\u00a0: ${right} sur ${tried}`;
   map.refresh(memories, scores);
 
   const mine = chosenCards();
@@ -121,7 +121,7 @@ function refresh() {
     (other) => !chosen.includes(other) && inState(other.cards, "failed", "due").length,
   );
   agenda.replaceChildren(
-    `À reprendre : ${inState(mine, "failed").length} · À revoir : ${inState(mine, "due").length} · Nouvelles : ${fresh.length}`,
+    `À reprendre\u00a0: ${inState(mine, "failed").length} · À revoir\u00a0: ${inState(mine, "due").length} · Nouvelles\u00a0: ${fresh.length}`,
   );
   if (late.length) {
     const text = `Cocher aussi ce qui attend (ch. ${late.map(({ number }) => number).join(", ")})`;
@@ -145,7 +145,7 @@ function rest() {
   }
   const due = Math.min(...chosenCards().map((card) => statusOf(card).due));
   if (due === Infinity) return [make("p", {}, "Cochez au moins un chapitre.")];
-  const text = `Vous êtes à jour dans ces chapitres. Prochaine révision : ${inDays(due, Date.now())}.`;
+  const text = `Vous êtes à jour dans ces chapitres. Prochaine révision\u00a0: ${inDays(due, Date.now())}.`;
   return [make("p", {}, text), button("Réviser en avance", () => advance("ahead"))];
 }
 
@@ -181,7 +181,7 @@ async function render() {
   const content = card && current ? await bodyOf(card, current) : rest();
   if (current !== session.current) return; // une autre a été demandée entre-temps
   if (card && current) {
-    const { name, number } = chapterOf(card);
+    const chapter = chapterOf(card);
     content.unshift(
       make(
         "div",
@@ -191,7 +191,7 @@ async function render() {
           "span",
           {},
           `${REASONS[current.state]} · `,
-          make("a", { href: `${name}.html` }, `Chapitre ${number}`),
+          make("a", { href: `${chapter.name}.html` }, nameOf(chapter)),
         ),
       ),
     );
@@ -261,7 +261,7 @@ function fileTools() {
     try {
       const added = await importProgress(file);
       report.textContent = isSaved()
-        ? `Fichier importé. Essais ajoutés aux vôtres : ${added}.`
+        ? `Fichier importé. Essais ajoutés aux vôtres\u00a0: ${added}.`
         : UNSAVED;
       resume();
     } catch (error) {

@@ -105,7 +105,7 @@
     symétrique: Quelles fonctions
     centimètres: sa largeur
   problemes:
-    espace-cache: Quelles fonctions
+    espace-cache: [Quelles fonctions, Changer d'espace, Quelles fonctions]
     distance-par-noyau: sa largeur
     gram: Quelles fonctions
     ridge: La régression ridge
@@ -375,6 +375,6 @@ annexe-a-lagrange:
     certifier: Résoudre
     lire: un prix
   quiz:
-    Un solveur: des amendes
+    Un solveur: Résoudre
     est active: Les conditions
     Vous remplacez: un prix

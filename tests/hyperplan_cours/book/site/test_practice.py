@@ -60,7 +60,7 @@ def test_a_mistake_is_named_leads_to_its_section_and_comes_back(engine, site, vi
     assert "Pas encore" in answer(page, 1, f"{b + 1}")
     assert "facteur 2 de trop" in answer(page, 0, str(2 * a))
 
-    page.locator(".practice-card a", has_text="Revoir le passage").click()
+    page.locator(".practice-card a", has_text="Revoir le passage").last.click()
     page.wait_for_url("**/10-dual.html#le-biais", wait_until="domcontentloaded")
     page.evaluate("history.back()")
     page.wait_for_selector(".practice-card")
@@ -90,6 +90,7 @@ def test_a_chapter_feeds_the_page_open_in_another_tab_day_after_day(site, browse
         field = chapter.locator(".kind-valeur input").first
         field.fill("7 ; " * field.get_attribute("placeholder").count(";") + "7")
         field.press("Enter")
+        chapter.close()
         expect(review.get_by_text("Refaire mes erreurs (2)")).to_be_visible(timeout=60_000)
 
         assert press(review, "Refaire mes erreurs").startswith("quiz/")

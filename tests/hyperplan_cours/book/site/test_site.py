@@ -85,7 +85,7 @@ THIN_OUT = """() => {
     const kind = node => node.matches("article") ? "" :
         `${kind(node.parentElement)} ${node.localName}.${node.className}`;
     const seen = new Set();
-    const texts = "article :is(pre span, p, td, li):not(.lab *, summary *)";
+    const texts = "article :is(pre span, p, td, li):not(.lab *, summary *, label *)";
     for (const node of document.querySelectorAll(texts)) {
         if (!node.isConnected || !node.textContent.trim()) continue;
         if (node.querySelector("img, input, button")) continue;

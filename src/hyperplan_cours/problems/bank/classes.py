@@ -38,7 +38,7 @@ def recall_and_precision(rng: Random) -> PencilProblem | None:
         explain("Ne jamais alerter ferait moins d'erreurs. Ce détecteur est-il donc inutile ?",
             """Non : on ferait $@positives$ erreurs au lieu de $@errors$, mais avec un rappel nul
             (1 point). Le taux d'erreur donne le même prix à une fraude manquée et à une fausse
-            alerte, ce qui est rarement le cas (1 point)."""),
+            alerte, qui coûtent rarement autant l'une que l'autre (1 point)."""),
     )
 
 
@@ -76,7 +76,8 @@ def balanced_weights(rng: Random) -> PencilProblem | None:
         poids $m/(2m_c)$, qui multiplie $C = @C$.""",
         ask("Jusqu'où peut monter le multiplicateur d'un exemple positif ?", C * weight,
             r"Sa boîte s'arrête à $@C \times @m/(2 \times @rare) = @R$.", 2),
-        ask("Combien de ressorts négatifs coûtent autant qu'un ressort positif de même longueur ?",
+        ask("""À longueur égale, combien de fois le ressort d'un exemple positif coûte-t-il celui
+            d'un exemple négatif ?""",
             Fraction(common, rare), "C'est le rapport des deux poids : $@common/@rare = @R$."),
         explain("Comment le rappel et la précision de la classe rare évoluent-ils d'ordinaire ?",
             """La frontière recule vers la classe fréquente, donc le rappel monte (1 point) ; les

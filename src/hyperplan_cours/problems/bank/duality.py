@@ -118,7 +118,7 @@ def kkt_check(rng: Random) -> PencilProblem | None:
     verdict = "Les scores signés valent 1, donc les quatre conditions tiennent (1 point) : c'est"
     if c != 1:
         verdict = (
-            "La complémentarité est violée : des $a_i > 0$ sont hors de la marge" if c > 1
+            "La complémentarité est violée : $a_i > 0$, mais les scores signés dépassent 1" if c > 1
             else "L'admissibilité primale est violée, la complémentarité aussi"
         ) + " (1 point). Ce n'est pas"
     return pose(
@@ -167,8 +167,8 @@ def leave_one_out(rng: Random) -> PencilProblem | None:
         locals(),
         "Une SVM à marge rigide, entraînée sur $@m$ exemples, a $@count$ vecteurs de support.",
         ask("Quel est, au plus, son taux d'erreur en validation par omission ?", Fraction(count, m),
-            """Omettre un autre exemple ne change pas la solution, qui le classe bien : au plus
-            $@count/@m = @R$.""", 2),
+            """Omettre un exemple qui n'est pas de support ne change pas la solution, qui le classe
+            bien : au plus $@count/@m = @R$.""", 2),
         explain("Ce nombre est-il une borne sur le vrai risque de cette SVM ?",
             """Non (1 point). Le théorème compare des espérances sur tous les échantillons, et ne
             donne aucune confiance pour celui que l'on tient (1 point)."""),

@@ -103,8 +103,8 @@ def rows_and_patients(rng: Random) -> PencilProblem | None:
             r"Seuls les patients sont indépendants : $1 - 0{,}05^{1/@n} \le @R$.", 2),
         ask("Si le vrai risque est $@r$, quelle est la probabilité de n'observer aucune erreur ?",
             chance,
-            r"""$(1 - @r)^{@n} \approx @R$. Le premier nombre est alors annoncé, et il est faux :
-            bien plus souvent qu'une fois sur vingt.""", 2),
+            r"""$(1 - @r)^{@n} \approx @R$. On annonce alors le premier nombre, qui est sous le
+            vrai risque : la garantie est fausse bien plus souvent qu'une fois sur vingt.""", 2),
     )
 
 

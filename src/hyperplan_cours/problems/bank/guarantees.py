@@ -113,7 +113,7 @@ def bound_from_table(rng: Random) -> PencilProblem | None:
         locals(),
         r"""Un classificateur se trompe $k = @k$ fois sur $n = @n$ exemples de test. Le tableau
         donne la queue binomiale $F(k, n, r)$. $$@data$$""",
-        ask("Quel est son taux d'erreur de test ?", Fraction(k, n), "$R_T = @k/@n = @R$."),
+        ask("Quel est son taux d'erreur de test ?", Fraction(k, n), "$R_T = k/n = @R$."),
         ask(r"""Quelle est la plus petite valeur du tableau qui majore $R(h)$ avec une confiance
             de $1 - \delta$, pour $\delta = @delta$ ?""", Fraction(above, 50),
             r"""La queue décroît avec $r$, et passe sous $\delta$ entre $@below$ et $@R$. La borne

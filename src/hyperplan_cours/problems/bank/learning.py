@@ -67,7 +67,8 @@ def standardize(rng: Random) -> PencilProblem | None:
     return pose(
         locals(),
         "Sur l'ensemble d'entraînement, une masse, en grammes, prend les valeurs $@x$.",
-        ask(r"Que vaut l'écart type $\sigma$ qui sert à la standardiser ?", sigma,
+        ask(r"""Que vaut l'écart type $\sigma$ qui sert à la standardiser ? La variance se calcule
+            en divisant par $m = @m$.""", sigma,
             r"La moyenne est $@mean$, et $\sigma^2 = (@squares)/@m$ : $\sigma = @R$.", 2),
         ask("Un exemple de test pèse $@new$ grammes. Que vaut sa masse standardisée ?",
             Fraction(new - mean, sigma),
@@ -154,11 +155,11 @@ def perceptron_by_hand(rng: Random) -> PencilProblem | None:
     return pose(
         locals(),
         r"""Le perceptron part de $\mathbf w = \mathbf 0$ et $b = 0$. Il parcourt ces exemples dans
-        l'ordre, jusqu'à un passage sans correction. $$@data$$""",
+        l'ordre, corrige chaque fois que $y_i f(\mathbf x_i) \le 0$, et s'arrête après un passage
+        sans correction. $$@data$$""",
         ask("Combien de corrections fait-il ?", len(steps),
-            r"""Chaque fois que $y_i f(\mathbf x_i) \le 0$, on ajoute $y_i (\mathbf x_i, 1)$ à
-            $(\mathbf w, b)$ : @story. Tous les scores signés sont alors strictement positifs, après
-            $@R$ corrections.""", 3),
+            r"""Une correction ajoute $y_i (\mathbf x_i, 1)$ à $(\mathbf w, b)$ : @story. Tous les
+            scores signés sont alors strictement positifs, après $@R$ corrections.""", 3),
         ask(r"Quel score donne-t-il finalement à $\mathbf x = @x$ ?", last @ vector(*x, 1),
             "$@terms = @R$."),
         explain("Que ferait-il sur des exemples qu'aucune droite ne sépare ?",
@@ -208,7 +209,8 @@ def cross_validation(rng: Random) -> PencilProblem | None:
         """On règle le rayon des boules par validation croisée à quatre plis, sur $@m$ exemples. Le
         tableau donne le nombre d'erreurs sur chaque pli. $$@data$$""",
         ask("Quel est le taux d'erreur de validation croisée du rayon retenu ?", Fraction(least, m),
-            "Les totaux sont $@totals$ : on retient $r = @best$, avec $@least/@m = @R$.", 2),
+            """Les totaux sont $@totals$ : on retient $r = @best$. Son total, divisé par $@m$, donne
+            $@R$.""", 2),
         ask("Combien d'entraînements aura-t-il fallu pour livrer le classificateur final ?",
             errors.size + 1,
             r"""Un par rayon et par pli, puis un dernier sur tous les exemples : $3 \times 4 + 1 =

@@ -27,8 +27,8 @@ def score_to_decision(rng: Random) -> PencilProblem | None:
     p, limit = 1 / (1 + exp(-score)), Fraction(1, cost + 1)
     return pose(
         locals(),
-        r"""Une régression logistique, entraînée avec $C = @C$, donne le score $f(\mathbf x_1) =
-        @score$ à son premier exemple d'entraînement, qui est positif.""",
+        r"""Une régression logistique à noyau, entraînée avec $C = @C$, donne le score
+        $f(\mathbf x_1) = @score$ à son premier exemple d'entraînement, qui est positif.""",
         ask("Quelle probabilité lui donne-t-elle d'être positif ?", p,
             r"$\sigma(@score) = 1/(1 + e^{-@(score)}) \approx @R$."),
         ask("Que vaut son multiplicateur $a_1$ ?", C * (1 - p),
@@ -46,25 +46,26 @@ def score_to_decision(rng: Random) -> PencilProblem | None:
 @problem(21, "Un ensemble conforme", 7, name="ensemble-conforme")
 def conformal_set(rng: Random) -> PencilProblem | None:
     n, eps = rng.choice([19, 24, 29, 39, 49]), Fraction(rng.choice([10, 15, 20]), 100)
-    k = floor(eps * (n + 1)) - 1
+    j = floor(eps * (n + 1)) - 1
     top = vector(*sorted(rng.sample(range(50, 99), 6), reverse=True)) / 100
     cuts = [0, *sorted(rng.sample(range(1, 20), 3)), 20]
     p = vector(*np.diff(cuts).tolist()) / 20
-    if not 1 <= k <= 4 or 1 - top[k] in p or not any(1 - p <= top[k]):
+    if not 1 <= j <= 4 or 1 - top[j] in p or not any(1 - p <= top[j]):
         return None
-    t, strange = top[k], 1 - p
+    t, nu = top[j], 1 - p
     return pose(
         locals(),
-        r"""L'étrangeté d'une étiquette est 1 moins sa probabilité estimée. Sur $n = @n$ exemples de
-        calibration, les six plus grandes étrangetés des vraies étiquettes sont $$@top.$$ On vise le
-        niveau $\varepsilon = @eps$ : la prédiction conforme tolère donc $j = \lfloor \varepsilon (n
-        + 1) \rfloor - 1$ erreurs sur ces exemples.""",
+        r"""L'étrangeté $\nu(\mathbf x, y)$ vaut 1 moins la probabilité estimée de l'étiquette $y$.
+        Sur $n = @n$ exemples de calibration, les six plus grandes étrangetés $\nu_i$ des vraies
+        étiquettes sont $$@top.$$ On vise le niveau $\varepsilon = @eps$ : la prédiction conforme
+        tolère donc $j = \lfloor \varepsilon (n + 1) \rfloor - 1$ erreurs sur ces exemples.""",
         ask("Quel seuil $t$ la prédiction conforme retient-elle ?", t,
-            "Ici, $j = @k$. On écarte les $j$ plus grandes étrangetés ; la suivante est $@R$.", 2),
-        ask("""Les quatre étiquettes d'un nouvel exemple ont les probabilités estimées $@p$. Combien
-            l'ensemble prédit en contient-il ?""", int(sum(strange <= t)),
-            """Leurs étrangetés sont $@strange$. On garde celles qui ne dépassent pas $@t$, soit
-            $@R$."""),
+            "Ici, $j = @j$. On écarte les $j$ plus grandes étrangetés ; la suivante est $@R$.", 2),
+        ask(r"""Pour une nouvelle description $\mathbf x$, les quatre étiquettes ont les
+            probabilités estimées $@p$. Combien l'ensemble $\Gamma(\mathbf x)$ en contient-il ?""",
+            int(sum(nu <= t)),
+            r"""Leurs étrangetés sont $@nu$. On garde celles pour lesquelles $\nu(\mathbf x, y) \le
+            @t$ : il y en a $@R$."""),
         explain("Que devient la garantie si les probabilités estimées sont très mauvaises ?",
             r"""Elle tient toujours : en moyenne sur la calibration, la vraie étiquette manque avec
             probabilité au plus $\varepsilon$ (1 point). Ce sont les ensembles qui grossissent

@@ -72,8 +72,8 @@ def coverage_curve(rng: Random) -> PencilProblem | None:
     return pose(
         locals(),
         "Voici la couverture d'une table d'annonces, pour $n = @n$.",
-        explain("""Qu'annonce cette table quand le test ne révèle aucune erreur ? Pourquoi la courbe
-            chute-t-elle là ?""",
+        explain("""Lisez sur la figure ce qu'annonce cette table quand le test ne révèle aucune
+            erreur. Expliquez la première chute de la courbe.""",
             r"""$u_0 \approx @first$, l'abscisse de la première chute, à $0{,}03$ près (1 point).
             Dès que $r$ dépasse $u_0$, l'annonce faite pour $K = 0$ devient fausse, et la couverture
             perd d'un coup $\Pr(K = 0)$ (1 point)."""),

@@ -77,10 +77,10 @@ def solver_picture(rng: Random) -> PencilProblem | None:
     w, b = scale * w, scale * b + shift
     if w @ w > 4:  # la bande serait illisible
         return None
-    inside = ", ".join(str(i + 1) for i in range(3) if y[i] * (X[i] @ w + b) < 1)
+    inside = next((i + 1 for i in range(3) if y[i] * (X[i] @ w + b) < 1), 0)
     primal = "Le premier est nul : tous sont bien classés, et aucun n'est dans la bande"
     if inside:
-        primal = f"Le premier n'est pas nul : la bande n'est pas vide (exemples : {inside})"
+        primal = f"Le premier n'est pas nul : l'exemple {inside} est à l'intérieur de la bande"
     size = "la même" if scale == 1 else "plus grande" if scale < 1 else "plus petite"
     return pose(
         locals(),
@@ -159,8 +159,8 @@ def gap_curves(rng: Random) -> PencilProblem | None:
         "Ce schéma résume des descentes de plus en plus longues, sur les mêmes données.",
         ask("""Si l'on s'arrête à $T = @T$, que sait-on du minimum de $J$ ? Quel écart est
             certifié ?""", high - low,
-            """Il est entre $@low$ et $@high$ (1 point) : le meilleur point en est à $@R$ au plus
-            (1 point)."""),
+            """Il est entre $@low$ et $@high$ (1 point) : la meilleure valeur trouvée le dépasse
+            d'au plus $@R$ (1 point)."""),
         explain("Chez un camarade, @symptom. Son programme est-il forcément faux ? Justifiez.",
             "@verdict (1 point)."),
         sketch=Plot("nombre de pas T", "objectif", curves, "log"),

@@ -54,8 +54,9 @@ def smallest_box(rng: Random) -> PencilProblem | None:
             b), conditionner par $S_I$ ne fixe plus le classificateur, qui dépend des exemples
             censés le tester (1 point)."""),
         ask(r"""Montrez que la validation par omission fait au plus quatre erreurs sur $S$.
-            Déduisez-en que $\mathbb E\, R\big(A(S')\big) \le 4/m$ pour $S' \sim D^{m-1}$. Combien
-            d'exemples d'entraînement suffisent pour un risque *moyen* d'au plus $@goal$ ?""",
+            Déduisez-en que $\mathbb E\, R\big(A(S')\big) \le 4/m$ pour $S' \sim D^{m-1}$. D'après
+            cette borne, combien d'exemples d'entraînement suffisent pour un risque *moyen* d'au
+            plus $@goal$ ?""",
             total - 1,
             r"""Omettre un exemple qui n'est pas gardé ne change pas le rectangle, qui le classe
             bien : seuls les $k \le 4$ exemples gardés peuvent être manqués (1 point). Chaque
@@ -124,8 +125,9 @@ def margin_of_votes(rng: Random) -> PencilProblem | None:
             $\mathcal H$ et $\theta$ le sont : le théorème s'applique (1 point). Par b),
             $\mathrm{Rad}_S(\mathcal G) \le \sqrt{2 \ln(N)/m}/\theta$ pour tout $S$, donc aussi en
             espérance (1 point). Les deux inégalités de c) concluent (1 point)."""),
-        ask(r"""Avec $N = @N$ souches, $m = @m$ et $\theta = @theta$, AdaBoost rend un vote tel que
-            $M_\theta(Q) = @share$. Que garantit-on, pour $\delta = 0{,}05$ ?""",
+        ask(r"""On a fixé d'avance $N = @N$ souches et $\theta = @theta$. Sur $m = @m$ exemples,
+            AdaBoost rend un vote tel que $M_\theta(Q) = @share$. Que garantit-on, pour $\delta =
+            0{,}05$ ?""",
             up(float(share) + capacity + luck),
             r"""Les deux derniers termes valent environ $@capacity$ et $@luck$ (1 point), d'où
             $R(B_Q) \le @R$ (1 point)."""),

@@ -60,8 +60,8 @@ def minimum_kernel(rng: Random) -> PencilProblem | None:
             $$\begin{pmatrix} @p & @x1 \\ @x1 & @q \end{pmatrix} \mathbf a = \begin{pmatrix} @y1 \\
             @y2 \end{pmatrix}.$$ Il donne $a_1 = @a1$ et $a_2 = @a2$ (1 point), puis $f(@x) = a_1
             \times @x1 + a_2 \times @x = @terms = @R$ (1 point)."""),
-        explain(r"""Soit $\gamma > 0$. Montrez que $e^{-\gamma |x - x'|}$ est un noyau valide, en
-            citant les règles de construction que vous employez. Montrez que $\max(x, x')$ n'en est
+        explain(r"""Soit $\gamma > 0$. Montrez que $e^{-\gamma |x - x'|}$ est un noyau valide ; on
+            rappelle que l'exponentielle d'un noyau en est un. Montrez que $\max(x, x')$ n'en est
             pas un, dès que $N \ge 2$.""",
             r"""Comme $|x - x'| = x + x' - 2\min(x, x')$, la fonction s'écrit $e^{-\gamma x}
             e^{-\gamma x'} e^{2\gamma k(x, x')}$ (1 point). C'est le produit d'un noyau $g(x)\,

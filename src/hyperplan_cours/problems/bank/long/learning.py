@@ -37,24 +37,25 @@ def perceptron_with_margin(rng: Random) -> PencilProblem | None:
     return pose(
         locals(),
         r"""Le perceptron s'arrête dès qu'il sépare les exemples, même de justesse. On le rend plus
-        exigeant. Posons $\mathbf z_i = y_i (\mathbf x_i, 1)$, et fixons $\theta > 0$. L'algorithme
-        part de $\mathbf w_0 = \mathbf 0$, parcourt les exemples dans l'ordre, et ajoute
-        $\mathbf z_i$ à $\mathbf w$ chaque fois que $\mathbf w \cdot \mathbf z_i \le \theta$. Il
-        s'arrête après un passage sans correction. On note $\mathbf w_t$ son vecteur après $t$
-        corrections. On suppose que, pour tout $i$, $\Vert\mathbf z_i\Vert \le r$ et $\mathbf u
-        \cdot \mathbf z_i \ge \rho$, où $\mathbf u$ est un vecteur unitaire et $\rho > 0$.""",
+        exigeant. Posons $Z_i = y_i (\mathbf x_i, 1)$, de sorte que la dernière coordonnée de
+        $\mathbf w$ tient lieu de biais, et fixons $\theta > 0$. L'algorithme part de $\mathbf w_0 =
+        \mathbf 0$, parcourt les exemples dans l'ordre, et ajoute $Z_i$ à $\mathbf w$ chaque fois
+        que $\mathbf w \cdot Z_i \le \theta$. Il s'arrête après un passage sans correction. On note
+        $\mathbf w_t$ son vecteur après $t$ corrections. On suppose que, pour tout $i$, $\Vert
+        Z_i\Vert \le r$ et $\mathbf u \cdot Z_i \ge \rho$, où $\mathbf u$ est un vecteur unitaire et
+        $\rho > 0$.""",
         ask(r"""Déroulez l'algorithme sur ces exemples, avec $\theta = @theta$. Combien fait-il de
             corrections ? $$@data$$""", len(steps),
-            r"""On forme les $\mathbf z_i = (y_i x_i\,;\,y_i)$ (1 point). Dans l'ordre, @story
-            (1 point). Tous les $\mathbf w \cdot \mathbf z_i$ dépassent alors $@theta$, après $@R$
+            r"""On forme les $Z_i = (y_i x_i\,;\,y_i)$ (1 point). Dans l'ordre, @story
+            (1 point). Tous les $\mathbf w \cdot Z_i$ dépassent alors $@theta$, après $@R$
             corrections (1 point)."""),
         explain(r"Revenons au cas général. Montrez que $\mathbf u \cdot \mathbf w_t \ge t\rho$.",
-            r"""Une correction ajoute $\mathbf u \cdot \mathbf z_i \ge \rho$ à $\mathbf u \cdot
+            r"""Une correction ajoute $\mathbf u \cdot Z_i \ge \rho$ à $\mathbf u \cdot
             \mathbf w$ (1 point), qui part de 0 : on conclut par récurrence (1 point)."""),
         explain(r"Montrez que $\Vert\mathbf w_t\Vert^2 \le t\,(r^2 + 2\theta)$.",
-            r"""On a $\Vert\mathbf w + \mathbf z_i\Vert^2 = \Vert\mathbf w\Vert^2 + 2\,\mathbf w
-            \cdot \mathbf z_i + \Vert\mathbf z_i\Vert^2$ (1 point). On ne corrige que si $\mathbf w
-            \cdot \mathbf z_i \le \theta$ : chaque correction ajoute donc au plus $2\theta + r^2$ au
+            r"""On a $\Vert\mathbf w + Z_i\Vert^2 = \Vert\mathbf w\Vert^2 + 2\,\mathbf w
+            \cdot Z_i + \Vert Z_i\Vert^2$ (1 point). On ne corrige que si $\mathbf w
+            \cdot Z_i \le \theta$ : chaque correction ajoute donc au plus $2\theta + r^2$ au
             carré de la norme (1 point)."""),
         explain(r"""Déduisez-en que l'algorithme s'arrête après au plus $(r^2 + 2\theta)/\rho^2$
             corrections.""",
@@ -62,8 +63,8 @@ def perceptron_with_margin(rng: Random) -> PencilProblem | None:
             \Vert\mathbf w_t\Vert$ (1 point). Ainsi $t^2\rho^2 \le t\,(r^2 + 2\theta)$, et l'on
             divise par $t\rho^2$ (1 point)."""),
         explain(r"""Montrez que le vecteur final vérifie, pour tout $i$, $$\frac{\mathbf w \cdot
-            \mathbf z_i}{\Vert\mathbf w\Vert} \ge \frac{\theta}{r^2 + 2\theta}\,\rho.$$""",
-            r"""Le dernier passage n'a rien corrigé, donc $\mathbf w \cdot \mathbf z_i > \theta$
+            Z_i}{\Vert\mathbf w\Vert} \ge \frac{\theta}{r^2 + 2\theta}\,\rho.$$""",
+            r"""Le dernier passage n'a rien corrigé, donc $\mathbf w \cdot Z_i > \theta$
             (1 point). Par c) et d), $\Vert\mathbf w\Vert^2 \le (r^2 + 2\theta)^2/\rho^2$ (1 point).
             On divise la première inégalité par $\Vert\mathbf w\Vert \le (r^2 + 2\theta)/\rho$
             (1 point)."""),
@@ -98,7 +99,8 @@ def abstention(rng: Random) -> PencilProblem | None:
         q(x)$.""",
         explain(r"""Donnez le coût moyen de chacune des trois décisions, sachant $x$. Déduisez-en
             que le plus petit coût possible est $$L^\star = \sum_x D(x) \min\big(q(x), c\big),$$ et
-            qu'on l'atteint en s'abstenant exactement quand $q(x) > c$.""",
+            qu'on l'atteint en s'abstenant si $q(x) > c$, et en donnant sinon l'étiquette la plus
+            probable.""",
             """Répondre $+1$ coûte $1 - p(x)$, répondre $-1$ coûte $p(x)$, s'abstenir coûte $c$
             (1 point). $L(g)$ est la somme de ces coûts, pondérés par $D(x)$, et la décision se
             choisit séparément en chaque $x$ (1 point). La meilleure réponse coûte $q(x)$ ; on lui
@@ -172,12 +174,13 @@ def noisy_test_labels(rng: Random) -> PencilProblem | None:
             Elle est négative : le pire cas est $\eta_1$ (1 point). Être prudent, c'est ici supposer
             l'expert *fiable*, car tout désaccord qu'on lui impute est retiré au classificateur
             (1 point)."""),
-        ask(r"""Les exemples restent i.i.d., et l'expert se trompe toujours avec probabilité $\eta$,
+        ask(r"""Les exemples restent i.i.d., et l'expert se trompe encore avec probabilité $\eta$,
             mais peut-être sur les mêmes exemples difficiles que $h$. Montrez que $R \le \tilde R +
             \eta$, et que l'égalité est possible. Que garantit-on alors, avec les nombres de
             d) ?""", B + eta,
             r"""Si $h$ se trompe, ou bien il contredit l'expert, ou bien l'expert se trompe aussi :
             la borne de l'union conclut (1 point). Il y a égalité si l'expert ne se trompe que là où
-            $h$ se trompe, car alors $\tilde R = R - \eta$ (1 point). La borne sur $\tilde R$ tient
-            toujours, d'où $R \le @B + @eta = @R$ (1 point)."""),
+            $h$ se trompe, ce qui est possible quand $\eta \le R$ : alors $\tilde R = R - \eta$
+            (1 point). La borne sur $\tilde R$ tient toujours, d'où
+            $R \le @B + @eta = @R$ (1 point)."""),
     )

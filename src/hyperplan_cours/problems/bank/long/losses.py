@@ -21,7 +21,7 @@ from hyperplan_cours.problems.model import (
 @problem(13, "Retirer un exemple", 30, name="stabilite")
 def stability(rng: Random) -> PencilProblem | None:
     r, reach = rng.choice([1, 2, 5]), Fraction(rng.randint(1, 3), 4)
-    lam, m = r * r / (2 * reach), rng.choice([200, 250, 400, 500])
+    lam, m = r * r / (2 * reach), rng.choice([200, 250, 500, 1000])
     counts = list(accumulate(rng.randint(3, 14) for _ in range(5)))
     if lam.denominator == 3:
         return None
@@ -68,8 +68,8 @@ def stability(rng: Random) -> PencilProblem | None:
             r"""Un score change d'au plus $r^2/(2\lambda) = @reach$ (1 point). Un exemple dont le
             score signé dépasse ce nombre reste bien classé quand on l'omet (1 point). Le taux est
             donc au plus $@exposed/@m = @R$ (1 point)."""),
-        explain(r"""On suppose $r^2 \le 2\lambda$. Avec un seul exemple, positif, en $x = r$,
-            montrez que la première inégalité de d) est une égalité.""",
+        explain(r"""On suppose $r^2 \le 2\lambda$. Sur la droite réelle, avec un seul exemple,
+            positif, en $x = r$, montrez que la première inégalité de d) est une égalité.""",
             r"""Tant que $wr \le 1$, on a $J(w) = 1 - wr + \lambda w^2$, dont la dérivée s'annule en
             $r/(2\lambda)$. Ce point vérifie bien $wr \le 1$, et $J$ croît au-delà : c'est $w^\star$
             (1 point). Sans l'exemple, $J' = \lambda w^2$ et $w' = 0$ (1 point)."""),
@@ -178,14 +178,14 @@ def logistic_dual(rng: Random) -> PencilProblem | None:
             $J(\mathbf w, b) = \tilde L(\mathbf a)$ (1 point). Par b), aucun vecteur admissible ne
             fait mieux (1 point)."""),
         ask("""Avec le noyau linéaire et $C = @C$, l'exemple $x_1 = 1$ est positif, et $x_2 = -1$
-            négatif. Un solveur interrompu rend $w = @w$, $b = 0$ et $a_1 = a_2 = @a$. De combien,
-            au plus, $J(w, b)$ dépasse-t-il son minimum ?""",
+            négatif. Un solveur interrompu rend $w = @w$, $b = 0$ et $a_1 = a_2 = @a$. D'après
+            b), de combien, au plus, $J(w, b)$ dépasse-t-il son minimum ?""",
             up(2 * C * (log(1 + exp(-w)) - entropy) + half + v * v / 2),
             r"""$J = @half + 2 \times @C \ln(1 + e^{-@w}) \le @primal$ (1 point). Le vecteur
             $\mathbf a$ est admissible, $v = @v$ et $H(@t) \approx @entropy$, d'où $\tilde L \ge
             @dual$ (1 point). Le minimum est entre $\tilde L$ et $J$, dont l'écart, avant tout
             arrondi, ne dépasse pas $@R$ (1 point)."""),
-        explain(r"""Quelle fonction faut-il mettre à la place de $H$ pour que le maximum de $H(t) -
+        explain(r"""Par quelle fonction affine faut-il remplacer $H$ pour que le maximum de $H(t) -
             tz$ sur $[0, 1]$ soit la perte charnière ? Que devient $\tilde L$ ? Expliquez, par les
             valeurs de $t$ qui atteignent ce maximum, pourquoi seule la SVM est parcimonieuse.""",
             r"""Avec $H(t) = t$, le maximum de $t(1 - z)$ est $\max(0, 1 - z)$ (1 point), et

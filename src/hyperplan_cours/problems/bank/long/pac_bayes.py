@@ -54,9 +54,9 @@ def occam(rng: Random) -> PencilProblem | None:
             r"""La racine $t_h$ vérifie $e^{-2mt_h^2} = \delta P(h)$ (1 point), et la borne de
             l'union conclut comme en b) (1 point). Il faut cent fois plus d'exemples ici, et dix
             fois plus en b) (1 point)."""),
-        explain("""Une collègue choisit la règle qui minimise la borne de e). Un collègue remarque
-            que sa règle n'emploie que $@j$ attributs, supprime les autres, et recalcule la borne
-            avec $d = @j$. Qui a encore une garantie ?""",
+        explain("""Une collègue choisit, après avoir vu $S$, la règle qui minimise la borne de e).
+            Un collègue remarque que cette règle n'emploie que $@j$ attributs, supprime les autres,
+            et recalcule la borne avec $d = @j$. Qui a encore une garantie ?""",
             """La première : l'énoncé vaut pour toutes les règles à la fois, donc pour celle qu'elle
             choisit après coup (1 point). Pas le second : ses attributs, donc sa distribution $P$,
             dépendent de $S$, alors que la démonstration fixe le seuil de chaque règle avant le
@@ -112,11 +112,11 @@ def change_of_measure(rng: Random) -> PencilProblem | None:
             la question a) minore cette somme par $-\ln Z$, qui ne dépend pas de $Q$ (1 point).
             L'égalité a lieu pour $Q(h)$ proportionnel à $P(h)\, e^{-\lambda R_S(h)}$
             (1 point)."""),
-        explain(r"""Pour $Q$ donnée, minimisez le membre de droite de d) par rapport à $\lambda$.
-            A-t-on démontré que ce minimum majore $R(G_Q)$ ?""",
+        explain(r"""La distribution $Q$ a été apprise sur $S$. Minimisez le membre de droite de d)
+            par rapport à $\lambda$. A-t-on démontré que ce minimum majore $R(G_Q)$ ?""",
             r"""Avec $A = \mathrm{KL} + \ln(1/\delta)$, la dérivée s'annule en $\lambda =
-            \sqrt{8mA}$, où il vaut $R_S(G_Q) + \sqrt{A/(2m)}$ (1 point). Non : ce $\lambda$ dépend
-            de $Q$, donc de $S$, alors que c) le suppose fixé d'avance (1 point)."""),
+            \sqrt{8mA}$, et le minimum vaut $R_S(G_Q) + \sqrt{A/(2m)}$ (1 point). Non : ce $\lambda$
+            dépend de $Q$, donc de $S$, alors que c) le suppose fixé d'avance (1 point)."""),
         ask(r"""On s'est donné d'avance les trois valeurs $\lambda = 50$, $200$ et $800$. Sur $m =
             @m$ exemples, on obtient $R_S(G_Q) = @r$ et $\mathrm{KL} = @kl$. Quelle est la meilleure
             borne sur $R(G_Q)$ que d) permette d'annoncer avec une confiance de 95 % ?""",
@@ -178,9 +178,9 @@ def cloud_width(rng: Random) -> PencilProblem | None:
             + 1)/\delta) \approx @price$. Ainsi $R(G_Q) \le @gibbs$ (1 point) et, en doublant avant
             d'arrondir, $R(B_Q) \le @R$ (1 point). Il n'y a rien à payer : $\sigma$ est un paramètre
             de $Q$, et le théorème vaut pour toutes les $Q$ à la fois (1 point)."""),
-        explain(r"""Pourquoi ne gagne-t-on plus rien à régler $\sigma$ quand la dimension devient
-            très grande ?""",
-            r"""À $\Vert\mathbf u\Vert$ fixée, la divergence de d) tend vers $\frac12
+        explain(r"""La norme de $\mathbf u$ restant fixée, pourquoi ne gagne-t-on presque plus rien
+            à régler $\sigma$ quand la dimension devient très grande ?""",
+            r"""Comme $\ln(1 + t) \sim t$ en 0, la divergence de d) tend vers $\frac12
             \Vert\mathbf u\Vert^2$ quand $d \to \infty$ : c'est ce que donne déjà $\sigma = 1$
             (1 point)."""),
     )

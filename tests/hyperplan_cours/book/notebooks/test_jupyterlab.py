@@ -84,7 +84,8 @@ def test_jupyterlab_opens_in_french_on_the_welcome_and_a_slider_recomputes(jupyt
     page.get_by_text(f"Queue : {binom.cdf(15, 100, 0.2):.3f}".replace(".", ",")).wait_for()
     assert picture.get_attribute("src") != before
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
-    assert page.locator("details:not([open]) > summary", has_text="Solution").count() == 5
+    folded = page.locator("details:not([open]) > summary").all_text_contents()
+    assert (folded.count("Solution"), folded.count("Une solution")) == (5, 2)
     page.close()
 
 

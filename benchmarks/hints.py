@@ -19,6 +19,7 @@ from pathlib import Path
 from hyperplan_cours.assignments.handouts import add_masters_argument, find_masters
 from hyperplan_cours.assignments.master import MISTAKE, Mistake, load_master, spoil
 from hyperplan_cours.assignments.rehearsal import Stage
+from hyperplan_cours.checks import slips
 
 SECTION = re.compile(r"^# %% (\S+)(?: : (.*))?\n((?s:.*?))(?=^# %% |\Z)", re.MULTILINE)
 
@@ -45,7 +46,7 @@ def main() -> None:
     for path in [paths[rank - 1] for rank in args.devoirs] if args.devoirs else paths:
         stage, tally = Stage(), Counter[str]()
         for question in stage.play(load_master(path)):
-            usual, stage.seconds = stage.seconds, 3
+            usual, stage.seconds = stage.seconds, 3 + slips.SECONDS
             for mistake in attempts(text, question.key):
                 if mistake.stale:
                     raise SystemExit(f"{mistake.name} : « {mistake.stale[0]} » est introuvable.")

@@ -19,6 +19,7 @@ from collections.abc import Iterator
 from hyperplan_cours.assignments.handouts import add_masters_argument, find_masters
 from hyperplan_cours.assignments.master import Question, load_master
 from hyperplan_cours.assignments.rehearsal import Stage
+from hyperplan_cours.checks import slips
 
 OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
@@ -110,6 +111,7 @@ def main() -> None:
     parser.add_argument("--un-sur", type=int, default=1, help="n'essaie qu'un mutant sur N")
     parser.add_argument("--details", action="store_true", help="montre aussi les survivants")
     args = parser.parse_args()
+    slips.SECONDS = 0  # on ne ferait que défaire la retouche, et lentement
     paths = find_masters(args.corriges)
     tally: dict[str, Counter[str]] = {"probables": Counter(), "mécaniques": Counter()}
     for path in [paths[rank - 1] for rank in args.devoirs] if args.devoirs else paths:

@@ -1,26 +1,30 @@
 """Fait passer des cas à une fonction, et dit pourquoi elle échoue."""
 
 import copy
+import inspect
 import math
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from hyperplan_cours.checks.answers import KEPT, Answers, Series
 from hyperplan_cours.checks.diagnoses import VAGUE, Hint, diagnose, diagnose_error
-from hyperplan_cours.checks.guard import as_student, watch_notebook
-from hyperplan_cours.checks.steps import first_missing
-from hyperplan_cours.checks.values import fingerprint, labelled, plain, rounded, show
+from hyperplan_cours.checks.guard import Guard, as_student, watch_notebook
+from hyperplan_cours.checks.slips import find_slip
+from hyperplan_cours.checks.steps import first_missing, first_nan
+from hyperplan_cours.checks.values import fingerprint, labelled, plain, rounded, same, show
 
 SUCCESS = "Vérification réussie."
 ON_REQUEST = "Cherchez d'abord ; si vous restez bloqué, exécutez check.explain()."
 REPLAY = "Refaites ce cas à la main, puis comparez avec votre code, ligne par ligne."
 FEW = "La plupart des cas réussissent. Qu'a celui-ci de particulier ?"
+UNDEFINED = ("calcul indéterminé", "comparaison avec nan")
 
 
 class CheckFailed(AssertionError):
@@ -126,6 +130,9 @@ class Check:
                 mistake="appel exclu",
             )
         self._judge(known, known.series[0], trials, hidden=False)
+        if self._is_in_notebook(known.series[0]):  # une retouche devra réussir ces cas-là aussi
+            passed = vars(self.function).setdefault("_passed", {})
+            passed[known.series[0].inputs] = self._tests(known.series[0], trials)
         print(SUCCESS)
 
     def run_hidden(self, answers: str = "") -> None:
@@ -237,6 +244,7 @@ class Check:
         for name, cause, repair in REPAIRS:
             if not series.failures(self.results(trials, repair), self.tol):
                 return [Hint(name, form, cause)]
+        step = None
         if shown.error is not None:
             found = [diagnose_error(shown.error)]
         else:
@@ -254,14 +262,41 @@ class Check:
             )
             found = [Hint("aucun résultat", form, cause)]
         hints = [hint for hint in found if hint]
+        if hints and hints[0].name in UNDEFINED and self._is_in_notebook(series):
+            origin = first_nan(self.function, copy.deepcopy(shown.case))
+            hints[0] = replace(hints[0], cause=hints[0].cause + origin)
         suspects = series.suspects(results, self.tol)
         if len(suspects) == 1 and suspects[0].telling:
             nudge = hints[0].nudge if hints else FEW if 2 * len(failed) < len(trials) else REPLAY
             return [Hint(suspects[0].name, nudge, suspects[0].advice)]
+        is_told = any(not hint.name.startswith((*VAGUE, "après l'étape")) for hint in hints)
+        if slip := self._slip(series, trials, failed[0], shown.error is not None or not is_told):
+            return [slip, *(hint for hint in hints if hint.name not in VAGUE and hint is not step)]
         if len(suspects) > 1 and not hints:
             names = " ; ".join(suspect.name for suspect in suspects)
             return [Hint("plusieurs causes possibles", REPLAY, f"Donnent ce résultat : {names}.")]
         return hints
+
+    def _is_in_notebook(self, series: Series) -> bool:
+        """Est-ce une fonction d'un devoir, que l'étudiant vérifie lui-même ?"""
+        return not Guard.elsewhere and bool(series.steps) and inspect.isfunction(self.function)
+
+    def _tests(self, series: Series, trials: list[Trial]) -> list[partial]:
+        pairs = zip(trials, series.expected, strict=True)
+        return [partial(self._passes, trial.case, expected) for trial, expected in pairs]
+
+    def _passes(self, case: Call, expected: Any, function: Callable) -> bool:
+        return same(self.results(self.attempt(function, [case]))[0], expected, self.tol)
+
+    def _slip(self, series: Series, trials: list[Trial], shown: int, loose: bool) -> Hint | None:
+        """Le plus petit cas écarte d'abord, à peu de frais, presque toutes les retouches."""
+        if not self._is_in_notebook(series):
+            return None
+        own = self._tests(series, trials)
+        tests = [t for kept in getattr(self.function, "_passed", {}).values() for t in kept] + own
+        if len({repr(test.args[1]) for test in tests}) < 3:  # on les réussirait par hasard
+            return None
+        return find_slip(self.function, list(dict.fromkeys([tests[0], own[shown], *tests])), loose)
 
 
 def _arguments(named: dict[str, Any]) -> str:

@@ -40,6 +40,7 @@ class _Spy(ast.NodeTransformer):
         return ast.Call(ast.Name("_seen", ast.Load()), [ast.Constant(place), node], [])
 
     def visit(self, node: ast.AST) -> Any:
+        text = ast.unparse(node) if isinstance(node, ast.BinOp | ast.Call) else ""
         node = self.generic_visit(node)
         if isinstance(node, ast.Compare) and isinstance(node.ops[0], INEQUALITIES):
             node.left = self._noted(node.left, COMPARED)
@@ -47,7 +48,7 @@ class _Spy(ast.NodeTransformer):
         computes = isinstance(node, ast.BinOp | ast.UnaryOp | ast.Call)
         if computes or isinstance(getattr(node, "ctx", None), ast.Load) and type(node) is ast.Name:
             self.count += 1
-            return self._noted(node, f"{self.name} {self.count}")
+            return self._noted(node, f"{self.name} {self.count}\n{text}")
         return node
 
 
@@ -89,6 +90,15 @@ def _numbers(function: Any, call: Callable) -> dict[str, np.ndarray]:
 
 def _has(numbers: np.ndarray, values: Sequence[float]) -> bool:
     return all(np.isclose(numbers, value, 1e-6, 1e-9).any() for value in values)
+
+
+def first_nan(function: Callable, call: Callable) -> str:
+    """Une phrase qui cite la première expression à valoir nan ; rien si l'on ne peut le savoir."""
+    with suppress(Exception, _TooLong):
+        for place, numbers in _numbers(function, call).items():
+            if (text := place.partition("\n")[2]) and np.isnan(numbers).any():
+                return f" Dans ce cas, il apparaît d'abord dans « {text} »."
+    return ""
 
 
 def first_missing(function: Callable, cases: Sequence[tuple[Callable, list]]) -> Hint | None:

@@ -31,7 +31,7 @@ from sklearn.svm import SVC
 from hyperplan import bounds
 from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.assignments.rehearsal import RUN, Stage
-from hyperplan_cours.checks import CheckFailed
+from hyperplan_cours.checks import CheckFailed, slips
 from hyperplan_cours.checks.diagnoses import RELATIONS
 from hyperplan_cours.marking.execution import Limits, run_copies
 from hyperplan_cours.marking.gradebook.marks import make_report
@@ -72,6 +72,11 @@ DELEGATED = {
     "d5-q3": WITH_SVC + "def recover_bias(X, y, a, costs):\n"
     "    return SVC(kernel='linear', tol=1e-9).fit(X, y, costs).intercept_[0]",
 }
+
+
+@pytest.fixture(autouse=True)
+def without_the_search_for_slips(monkeypatch):
+    monkeypatch.setattr(slips, "SECONDS", 0)  # elle prendrait des secondes à chaque réponse fausse
 
 
 @cache

@@ -14,7 +14,7 @@ from scipy import special
 
 from hyperplan_cours.assignments.master import load_master
 from hyperplan_cours.assignments.rehearsal import Overtime, Stage
-from hyperplan_cours.checks import CheckFailed
+from hyperplan_cours.checks import CheckFailed, slips
 from hyperplan_cours.checks.values import plain, same
 from hyperplan_cours.cli import main
 from hyperplan_cours.personal import Personal, is_identity, read_personal
@@ -98,10 +98,50 @@ def test_the_diagnosis_is_the_one_in_the_guide(medians):
         ("return np.median(v)", "appel exclu", "numpy.lib.median"),
     ],
 )
-def test_a_mistake_is_named_only_when_recognised(medians, body, mistake, words):
+def test_a_mistake_is_named_only_when_recognised(medians, monkeypatch, body, mistake, words):
+    monkeypatch.setattr(slips, "SECONDS", 0)
     error = attempt(medians, f"def median(v):\n    {body}")
     assert isinstance(error, CheckFailed) and error.mistake == mistake
     assert words in f"{error}\n{error.explained}"
+
+
+MEDIAN = """def rank(v, i):
+    return sorted(v)[i]
+def median(v):
+    low, high = 0, len(v) - 1
+    while high - low > 1:
+        low, high = low + 1, high - 1
+    return (rank(v, low) + rank(v, high)) / 2"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "slip", "line"),
+    [
+        ("low > 1", "low < 1", "sens d'une comparaison", "while high - low < 1:"),
+        ("0, len(v) - 1", "0, len(v)", "décalage d'une unité", "(0, len(v))"),
+        ("(rank(v, low) + rank(v, high))", "rank(v, low) + rank(v, high)", "parenthèses", "return"),
+        ("sorted(v)[i]", "max(v) - min(v)", None, ""),  # aucune retouche ne suffit
+        ("sorted(v)[i]", "sorted(v)[i] + i", "élément de trop", "return sorted(v)[i] + i"),
+    ],
+)
+def test_a_slip_is_found_in_the_code_of_the_student(medians, monkeypatch, right, wrong, slip, line):
+    monkeypatch.setattr(slips, "SECONDS", 60)  # certaines retouches bouclent sans fin
+    error = attempt(medians, MEDIAN.replace(right, wrong))
+    if slip is None:
+        assert "étourderie" not in error.explained
+    else:
+        assert error.mistake == f"étourderie : {slip}"
+        assert line in error.hints[0].nudge and right not in error.explained.replace(wrong, "")
+
+
+def test_the_marker_never_searches_for_a_slip(medians, monkeypatch):
+    monkeypatch.setattr("hyperplan_cours.checks.guard.Guard.elsewhere", True)
+    assert "étourderie" not in attempt(medians, MEDIAN.replace("low > 1", "low < 1")).explained
+
+
+def test_the_first_nan_is_located(medians):
+    error = attempt(medians, "def median(v):\n    p = 0 * np.log(0)\n    return p + 1")
+    assert "d'abord dans « 0 * np.log(0) »" in error.explained
 
 
 def test_a_mistake_that_always_answers_the_same_is_not_named(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from project import ROOT
 
+from hyperplan_cours.checks import slips
 from hyperplan_cours.checks.diagnoses import diagnose
 
 INF, NAN = np.inf, np.nan
@@ -52,6 +53,7 @@ def test_unrelated_numbers_get_no_diagnosis():
 
 @pytest.mark.slow
 def test_the_mistakes_collected_from_the_handouts_keep_their_diagnosis(monkeypatch, capsys):
+    monkeypatch.setattr(slips, "SECONDS", 0)  # ce qui ne dépend pas de la vitesse de la machine
     monkeypatch.setattr(sys, "argv", ["hints.py", "--devoirs", "2"])
     runpy.run_path(str(ROOT / "benchmarks/hints.py"), run_name="__main__")
     total = capsys.readouterr().out.splitlines()[-1]

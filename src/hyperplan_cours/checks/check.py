@@ -279,7 +279,9 @@ class Check:
 
     def _is_in_notebook(self, series: Series) -> bool:
         """Est-ce une fonction d'un devoir, que l'étudiant vérifie lui-même ?"""
-        return not Guard.elsewhere and bool(series.steps) and inspect.isfunction(self.function)
+        if Guard.elsewhere or not series.steps:
+            return False
+        return inspect.isfunction(self.function) and self.function.__module__ == "__main__"
 
     def _tests(self, series: Series, trials: list[Trial]) -> list[partial]:
         pairs = zip(trials, series.expected, strict=True)

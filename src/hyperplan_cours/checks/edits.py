@@ -21,12 +21,12 @@ SLIPS = {
     "précision": "Ce nombre arrête le calcul trop tôt, ou tolère un trop grand écart.",
     "ordre": "Deux éléments y sont échangés.",
     "variable prise pour une autre": "Ce n'est pas la bonne variable.",
-    "valeur fausse": "Ce n'est pas la bonne valeur.",
     "logarithme ou exponentielle": "Un nombre et son logarithme y sont confondus.",
-    "décalage d'une unité": "Cette valeur est fausse d'une unité.",
     "axe": "Ce calcul ne porte pas sur le bon axe du tableau.",
+    "décalage d'une unité": "Cette valeur est fausse d'une unité.",
     "facteur 2": "Un facteur 2 y manque, ou y est de trop.",
     "complément à 1": "Cette quantité est prise pour son complément.",
+    "valeur fausse": "Ce n'est pas la bonne valeur.",
     "carré ou racine": "Un nombre et son carré y sont confondus.",
     "valeurs négatives": "Cette quantité ne devrait pas pouvoir être négative.",
     "score pris pour une prédiction": "Cette quantité devrait valoir −1 ou +1.",
@@ -155,7 +155,7 @@ def _rewrites(node: Any, variables: list[str]) -> Iterator[tuple[str, Any]]:
                 )
         case ast.Expr(ast.Call(_, [ast.Name() as target, *_]) as call):
             yield "affectation", ast.Assign([target], call, lineno=0)
-        case ast.Assign([target], value):
+        case ast.Assign([ast.Name() as target], value):
             yield "affectation", ast.AugAssign(target, ast.Add(), value)
         case ast.AugAssign(target, op, value):
             for result in (value, ast.BinOp(target, op, value)):

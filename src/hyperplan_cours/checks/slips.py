@@ -159,7 +159,7 @@ def _search(function: Any, tests: Sequence[Test], loose: bool) -> Hint | None:
 
 def find_slip(function: Callable, tests: Sequence[Test], loose: bool) -> Hint | None:
     """Ne nomme une étourderie que si sa retouche réussit tous les ``tests``, pris dans l'ordre."""
-    unreadable = suppress(OSError, SyntaxError, RecursionError)
+    unreadable = suppress(Exception)  # une fonction dont le code manque garde ses autres pistes
     with unreadable, redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
         return _search(function, tests, loose) if SECONDS else None
     return None

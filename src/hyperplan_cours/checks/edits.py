@@ -8,6 +8,7 @@ from typing import Any
 
 # Dans l'ordre où on les cherche : la plus probable, et la moins coûteuse à essayer, d'abord.
 SLIPS = {
+    "cas particulier de trop": "Ce cas ne devrait pas être traité à part.",
     "sens d'une comparaison": "Ce test n'est pas dans le bon sens.",
     "cas d'égalité": "Ce test range l'égalité du mauvais côté.",
     "division entière": "Ce quotient doit rester un entier.",
@@ -160,6 +161,8 @@ def _rewrites(node: Any, variables: list[str]) -> Iterator[tuple[str, Any]]:
         case ast.AugAssign(target, op, value):
             for result in (value, ast.BinOp(target, op, value)):
                 yield "affectation", ast.Assign([target], result, lineno=0)
+        case ast.If(orelse=[]):
+            yield "cas particulier de trop", ast.Pass()
         case ast.For(body=[*body, last]) | ast.While(body=[*body, last]) if body:
             block = [_with(node, body=body), last]
             yield "instruction mal placée", ast.If(ast.Constant(True), block, [])

@@ -137,6 +137,12 @@ def _hint(tree: ast.Module, slip: str, found: list[Edit]) -> Hint:
     return Hint(f"étourderie : {slip}", f"Relisez {', ou '.join([where, *others])}.", f"{cause}.")
 
 
+def _only_wraps(edit: Edit) -> bool:
+    """Envelopper une expression juste peut compenser une faute écrite ailleurs."""
+    (node, _, _), text = edit[0]
+    return f"({ast.unparse(node)})" in text
+
+
 def _search(function: Any, tests: Sequence[Test], loose: bool) -> Hint | None:
     tree, deadline, limits = _read(function), process_time() + SECONDS, []
     for rank, test in enumerate(tests):
@@ -153,7 +159,7 @@ def _search(function: Any, tests: Sequence[Test], loose: bool) -> Hint | None:
                 if all(_within(s, test, edited) for s, test in zip(limits, tests, strict=True)):
                     found.append(edit)
         if found:
-            return _hint(tree, slip, found)
+            return _hint(tree, slip, sorted(found, key=_only_wraps))
     return None
 
 

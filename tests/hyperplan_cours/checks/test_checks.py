@@ -122,6 +122,12 @@ def median(v):
         ("(rank(v, low) + rank(v, high))", "rank(v, low) + rank(v, high)", "parenthèses", "return"),
         ("sorted(v)[i]", "max(v) - min(v)", None, ""),  # aucune retouche ne suffit
         ("sorted(v)[i]", "sorted(v)[i] + i", "élément de trop", "return sorted(v)[i] + i"),
+        (
+            "low, high = 0,",
+            "if len(v) > 1: return 0\n    low, high = 0,",
+            "cas particulier de trop",
+            "if",
+        ),
     ],
 )
 def test_a_slip_is_found_in_the_code_of_the_student(medians, monkeypatch, right, wrong, slip, line):
@@ -132,6 +138,17 @@ def test_a_slip_is_found_in_the_code_of_the_student(medians, monkeypatch, right,
     else:
         assert error.mistake == f"étourderie : {slip}"
         assert line in error.hints[0].nudge and right not in error.explained.replace(wrong, "")
+
+
+def row_sums(table):
+    doubled = 2 * table
+    return doubled.sum(axis=0)
+
+
+def test_a_faulty_expression_comes_before_a_right_one_that_could_make_up_for_it():
+    table = np.array([[1, 2], [3, 5]])
+    hint = slips.find_slip(row_sums, [lambda f: f(table).tolist() == [6, 16]], loose=False)
+    assert hint.cause.startswith("Voyez « doubled.sum(axis=0) »")
 
 
 def test_the_marker_never_searches_for_a_slip(medians, monkeypatch):

@@ -24,6 +24,8 @@ QUIET_FIREFOX = {
     "dom.push.connection.enabled": False,
     "extensions.systemAddon.update.enabled": False,
     "dom.ipc.processPrelaunch.enabled": False,
+    # Une page rendue par le cache du retour n'annonce pas son chargement, que Playwright attend.
+    "browser.sessionhistory.max_total_viewers": 0,
     "security.fileuri.strict_origin_policy": True,  # comme chez un lecteur ; Playwright l'ôte
 }
 

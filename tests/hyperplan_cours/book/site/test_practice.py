@@ -61,7 +61,7 @@ def test_a_mistake_is_named_leads_to_its_section_and_comes_back(engine, site, vi
     assert "facteur 2 de trop" in answer(page, 0, str(2 * a))
 
     page.locator(".practice-card a", has_text="Revoir le passage").last.click()
-    page.wait_for_url("**/10-dual.html#le-biais", wait_until="domcontentloaded")
+    page.wait_for_url("**/10-dual.html#le-biais")
     page.evaluate("history.back()")
     page.wait_for_selector(".practice-card")
     assert card(page) == "probleme/dual-deux-points"

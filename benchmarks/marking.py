@@ -122,7 +122,8 @@ def verify(notes: Path, name: str, given: Counter[int]) -> None:
         for row in read(notes / "notes.csv", ";")
     }
     rows = read(notes / "plateforme" / f"notes-{name}.csv", ",")
-    for number, row in enumerate(rows, 1):
+    for row in rows:
+        number = int(row["Identifiant"].removeprefix("Participant"))
         total = float(code[number].replace(",", ".")) + given[number] - 10 * (number % 10 == 0)
         assert row["Note"] == f"{max(total, 0) / 5:.2f}".replace(".", ","), row
     with zipfile.ZipFile(notes / "plateforme" / f"retours-{name}.zip") as archive:

@@ -6,6 +6,7 @@ CHOICE = r"^\[([ x])\] ?"  # le début d'un choix, dans un quiz
 SHEETS = "exercices"  # sous chapters/, le dossier des fiches d'activités
 VERDICTS = {True: "Oui.", False: "Non."}
 HINT, LATER, DETOUR = "Indice", "seconde lecture", "Pour aller plus loin"  # les titres des replis
+REPLY, PAUSE = "La réponse", "Vous pouvez vous arrêter ici"
 FOLD = "<details><summary><b>{}</b></summary>\n\n{}\n\n</details>"  # un repli, dans un carnet
 STATEMENTS = {
     "theorem": "Théorème",

@@ -28,6 +28,8 @@ from hyperplan_cours.book.markup import (
     FOLD,
     HINT,
     LATER,
+    PAUSE,
+    REPLY,
     STATEMENTS,
     VERDICTS,
     page_number,
@@ -140,6 +142,10 @@ class Exporter:
         targets[path.name] = Target(path)
         for key, cell, piece in pieces:
             place = "" if key == pieces[0][0] else key
+            if "caption" in cell.metadata and (label := cell.metadata.get("label")):
+                counters["figure"] += 1
+                self.names[label] = f"Figure {page_number(path.stem)}.{counters['figure']}"
+                targets[label] = Target(path, place, label)
             for token in _walk(piece) if cell.cell_type == "markdown" else ():
                 name, _, label, _ = _directive(token) if token.type == "colon_fence" else [""] * 4
                 if token.type == "myst_target":
@@ -158,7 +164,7 @@ class Exporter:
         self.names.pop("", None)
 
     def _role(self, name: str, target: str) -> str:
-        if name in ("eq", "ref", "prf:ref", "download"):
+        if name in ("eq", "ref", "numref", "prf:ref", "download"):
             text, _, label = target.removesuffix(">").rpartition("<")
             if not text:
                 known = self.names[label]
@@ -192,7 +198,7 @@ class Exporter:
         def role(match: re.Match[str]) -> str:
             return self._role(match[1], match[2]) if is_dropped(match[2]) else match[0]
 
-        text = re.sub(r"\{(eq|ref|prf:ref)\}`([^`]+)`", role, text)
+        text = re.sub(r"\{(eq|ref|numref|prf:ref)\}`([^`]+)`", role, text)
         section = r", \[\]\(<([\w.-]+)#[^>]*>\)"  # l'annexe C : il reste « chap. 7 »
         text = re.sub(section, lambda match: "" if is_dropped(match[1]) else match[0], text)
         link = r"\[([^][]+)\]\(#?([\w.-]+)\)"
@@ -233,6 +239,12 @@ class Exporter:
             return FOLD.format("Solution", body)
         if name == "hint":
             return FOLD.format(HINT, body)
+        if name == "answer":
+            return FOLD.format(REPLY, body)
+        if name == "with-code":
+            return body
+        if name == "pause":
+            return _quoted(f"**{PAUSE}.** {body}")
         if name == "detour-start":
             return f"---\n\n**{DETOUR} : {title}** *({LATER})*"
         if name == "detour-end":

@@ -12,7 +12,7 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.writers.html5 import HTML5Translator
 from sphinx_exercise.nodes import solution_node
 
-from hyperplan_cours.book.markup import CHOICE, DETOUR, HINT, LATER, VERDICTS
+from hyperplan_cours.book.markup import CHOICE, DETOUR, HINT, LATER, PAUSE, REPLY, VERDICTS
 
 
 class fold(nodes.General, nodes.Element):
@@ -53,6 +53,36 @@ class Hint(SphinxDirective):
             "", summary(text=self.arguments[0] if self.arguments else HINT), classes=["clue"]
         )
         self.state.nested_parse(self.content, self.content_offset, box)
+        return [box]
+
+
+class Answer(SphinxDirective):
+    """Ce qui répond à la question d'un laboratoire ou d'un curseur."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        return [fold("", summary(text=REPLY), *self.parse_content_to_nodes(), classes=["answer"])]
+
+
+class WithCode(SphinxDirective):
+    """De la prose qui parle du code, et qui disparaît avec lui."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        return [nodes.container("", *self.parse_content_to_nodes(), classes=["with-code"])]
+
+
+class Pause(SphinxDirective):
+    """Un endroit où interrompre la lecture."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        title = nodes.paragraph("", "", nodes.strong(text=f"{PAUSE}."))
+        box = nodes.container("", title, *self.parse_content_to_nodes(), classes=["pause"])
+        box["ids"] = [f"pause-{self.env.new_serialno('pause') + 1}"]
         return [box]
 
 
@@ -138,6 +168,9 @@ def setup(app: Sphinx) -> None:
     app.add_directive_to_domain("prf", "proof", Proof, override=True)
     app.add_directive("quiz", Quiz)
     app.add_directive("hint", Hint, override=True)
+    app.add_directive("answer", Answer)
+    app.add_directive("with-code", WithCode)
+    app.add_directive("pause", Pause)
     app.add_directive("detour-start", DetourGate)
     app.add_directive("detour-end", DetourGate)
     app.connect("doctree-read", close_detours)

@@ -56,6 +56,7 @@ def caption_printed_sliders(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    app.add_role("numref", lambda *_: ([nodes.Text("figure")], []), override=True)
     app.connect("doctree-read", describe_figures)
     app.connect("doctree-read", equip_labs)
     app.connect("doctree-read", caption_printed_sliders)

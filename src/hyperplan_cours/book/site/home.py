@@ -22,6 +22,7 @@ class LabDirective(SphinxDirective):
     """``:::{lab} nom réglage``, puis le texte de remplacement."""
 
     has_content, required_arguments = True, 2
+    option_spec = {"label": str, "caption": str}
 
     def run(self) -> list[nodes.Node]:
         lab, alt = viz.Lab(*self.arguments), " ".join(self.content)

@@ -40,6 +40,26 @@ test("un numéro mène à l'objet nommé, ou à l'énoncé qui partage son compt
   assert.equal(search("5.4")[0], "marge");
 });
 
+test("des mots de plus ne font pas perdre un numéro", () => {
+  for (const query of ["exo 5.4 svm", "corrigé de l'exercice 5.4", "marge, ex. 5.4"])
+    assert.equal(search(query)[0], "exercice", query);
+  assert.deepEqual(search("noyau 12"), []);
+});
+
+test("une faute de frappe est corrigée et annoncée, un mot du livre jamais", () => {
+  for (const [typed, meant] of [
+    ["noyua gausien", "noyau gaussien"],
+    ["binommialle", "binomiale"],
+    ["sépérateur", "séparateur"],
+    ["coralaire 5.4", "corollaire 5.4"],
+  ]) {
+    assert.equal(find(book, typed).mended, meant);
+    assert.deepEqual(search(typed), search(meant));
+  }
+  for (const query of ["marge", "marge binomiale", "zzzz", "sur"])
+    assert.equal(find(book, query).mended, "");
+});
+
 test("l'extrait montre l'endroit où les mots se rassemblent", () => {
   const filler = "mot ".repeat(100);
   const text = excerpt(`marge ${filler}marge du noyau ${filler}`, find(book, "marge noyau").terms);

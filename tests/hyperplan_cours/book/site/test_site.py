@@ -166,6 +166,8 @@ FIRST_RESULTS = {
     "rasoir d'occam": "06-pac-bayes.html",
     "binomial_tail_bound": "annexe-e.*#hyperplan.bounds.binomial_tail_bound",
     "diapositive 40": "12-ressort.html#",
+    "diapo 40 svm": "12-ressort.html#",
+    "vecteurs de suport": "11-kkt.html#",
     "chapitre 11": "11-kkt.html",
     "théorème 5.4": "05-borne-test.html#thm-borne-test",
     "« Thm 5.4. »": "05-borne-test.html#thm-borne-test",

@@ -122,11 +122,67 @@ function byNumber(book, query) {
     : numbered.filter((passage) => !(passage.kind in KIND_WEIGHTS));
 }
 
-/** Les passages trouvés, et les mots à y surligner. @param {Book} book @param {string} query */
-export function find(book, query) {
+/** Un numéro au milieu d'autres mots : « diapo 40 svm ». @param {Book} book @param {string} query */
+const byNumberWithin = (book, query) =>
+  (fold(query).match(/(?:\b[a-z]{2,}\.?|§)\s*\(?\d+(?:[.,]\d+)*/g) ?? []).flatMap((part) =>
+    byNumber(book, part),
+  );
+
+/** Le nombre de lettres à ajouter, ôter, changer ou intervertir. @param {string} a @param {string} b */
+function distance(a, b) {
+  const d = [Array.from({ length: b.length + 1 }, (_, j) => j)];
+  for (let i = 1; i <= a.length; i++) {
+    d.push([i]);
+    for (let j = 1; j <= b.length; j++) {
+      const changed = d[i - 1][j - 1] + Number(a[i - 1] !== b[j - 1]);
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      const kept = swapped ? Math.min(changed, d[i - 2][j - 2] + 1) : changed;
+      d[i].push(Math.min(d[i - 1][j] + 1, d[i][j - 1] + 1, kept));
+    }
+  }
+  return d[a.length][b.length];
+}
+
+/** Un mot que le livre ignore devient le plus proche des siens, et le plus courant. @param {Book} book @param {string} word */
+function mend(book, word) {
+  const [term] = termsOf(word);
+  const slips = Math.min(2, Math.floor(word.length / 4));
+  const known = () => book.some(({ title, text }) => count(term, title) || count(term, text));
+  if (!term || !slips || /\d/.test(word) || known()) return word;
+  /** @type {Map<string, number>} */
+  const uses = new Map();
+  for (const { passage } of book)
+    for (const other of `${passage.kind} ${passage.title} ${passage.text}`.match(WORD) ?? [])
+      if (Math.abs(other.length - word.length) <= slips + 1)
+        uses.set(other.toLowerCase(), (uses.get(other.toLowerCase()) ?? 0) + 1);
+  const near = [...uses]
+    .map(([other, often]) => {
+      const gap = Math.min(distance(fold(word), fold(other)), distance(term, stem(fold(other))));
+      return { other, often, gap };
+    })
+    .filter(({ gap }) => gap <= slips)
+    .toSorted((a, b) => a.gap - b.gap || b.often - a.often);
+  return near[0]?.other ?? word;
+}
+
+/** @param {Book} book @param {string} query */
+function lookUp(book, query) {
   const numbered = byNumber(book, query);
   const terms = numbered.length ? [] : termsOf(query);
-  return { terms, found: terms.length ? byWords(book, terms) : numbered };
+  const worded = terms.length ? byWords(book, terms) : numbered;
+  // « chapitre 6 catoni » cherche Catoni dans le chapitre, et non le chapitre.
+  const named = byNumberWithin(book, query).filter((p) => p.kind !== "Chapitre" || !worded.length);
+  return { terms, found: [...new Set([...named, ...worded])] };
+}
+
+/**
+ * Les passages trouvés, les mots à y surligner et, s'il a fallu la corriger, la requête comprise.
+ * @param {Book} book @param {string} query
+ */
+export function find(book, query) {
+  const exact = lookUp(book, query);
+  const mended = exact.found.length ? query : query.replace(WORD, (word) => mend(book, word));
+  return mended === query ? { ...exact, mended: "" } : { ...lookUp(book, mended), mended };
 }
 
 /** @param {string} text @param {string[]} terms */

@@ -40,8 +40,10 @@ function result({ url, page, kind, numbers, title, text }, terms) {
 const field = /** @type {HTMLInputElement} */ (document.querySelector(".search input"));
 
 function search() {
-  const { found, terms } = find(book, field.value);
-  const total = found.length > 1 ? `${found.length} passages trouvés` : "Un passage trouvé";
+  const { found, terms, mended } = find(book, field.value);
+  const total =
+    (found.length > 1 ? `${found.length} passages trouvés` : "Un passage trouvé") +
+    (mended && ` pour «\u00a0${mended}\u00a0»`);
   const none = "Aucun passage ne contient tous ces mots. Essayez-en moins, ou ouvrez l’index.";
   const message = found.length
     ? total + (found.length > MAX_RESULTS ? `\u00a0; voici les ${MAX_RESULTS} premiers.` : ".")

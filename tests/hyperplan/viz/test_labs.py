@@ -17,6 +17,7 @@ SETTLED = """async () => {
     for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
     return document.querySelector(".lab").state;
 }"""
+CLICK = "buttons => buttons.forEach(button => button.click())"
 
 
 class Bench:
@@ -60,10 +61,13 @@ class Bench:
 
 @pytest.fixture
 def bench(visit, tmp_path):
-    def open_lab(*labs, width=800, **options):
+    def open_lab(*labs, width=800, decline=True, **options):
         path = tmp_path / "lab.html"
         path.write_text(HEAD + "".join(lab.html() for lab in labs), "utf-8")
-        return Bench(visit(path, viewport={"width": width, "height": 900}, **options))
+        lab = Bench(visit(path, viewport={"width": width, "height": 900}, **options))
+        if decline:
+            lab.page.get_by_role("button", name="Je ne sais pas").evaluate_all(CLICK)
+        return lab
 
     return open_lab
 

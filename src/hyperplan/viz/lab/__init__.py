@@ -72,6 +72,7 @@ class Lab(LiveFigure):
         ``"smo"``. Pour ``"borne-test"`` : ``"couverture"`` ou ``"meilleur"``.
     X, y : tableaux, facultatifs
         Pour ``"svm"``, vos propres exemples : au plus 150, à deux attributs, étiquetés ±1.
+        Le laboratoire ne prend alors aucun pari.
 
     Examples
     --------
@@ -89,14 +90,14 @@ class Lab(LiveFigure):
         check_choice("name", name, PRESETS)
         self.name, self.preset = name, preset or next(iter(PRESETS[name]))
         check_choice("preset", self.preset, PRESETS[name])
-        self.settings = PRESETS[name][self.preset]()
+        self.settings = PRESETS[name][self.preset]() | {"preset": self.preset}
         self._state: dict[str, Any] = {}
         if X is not None or y is not None:
             if name != "svm" or X is None or y is None:
                 raise ValueError(
                     "X et y vont ensemble, et seul le laboratoire « svm » les accepte."
                 )
-            self.settings |= examples(X, y) | {"selected": -1, "test": None}
+            self.settings |= examples(X, y) | {"selected": -1, "test": None, "preset": ""}
 
     @property
     def state(self) -> dict[str, Any]:

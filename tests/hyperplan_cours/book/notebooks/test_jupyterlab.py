@@ -98,6 +98,7 @@ def test_a_lab_reports_to_python_and_a_reopened_notebook_shows_a_still(jupyterla
     page = open_page(browser, jupyterlab, "essai.ipynb", slowdown=3)
     still = page.get_by_text("Image fixe : exécutez")
     page.evaluate(RUN, "notebook:run-all-cells")
+    page.get_by_role("button", name="Il diminue").press("Enter")
     page.locator(".lab-plane").press("a")  # pour JupyterLab, « a » insérerait une cellule
     page.locator(".lab").get_by_text("sur 81").wait_for()
     assert not still.is_visible() and page.locator(".jp-Cell").count() == 2

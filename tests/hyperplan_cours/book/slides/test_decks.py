@@ -93,6 +93,7 @@ def test_a_derivation_and_an_answer_come_one_click_at_a_time(project):
 @pytest.mark.parametrize("engine", ["browser", "firefox"])
 def test_a_laboratory_follows_the_pointer_on_any_screen(engine, project, request):
     page = project("08-marge", ".lab", using=request.getfixturevalue(engine))
+    page.mouse.click(*center(page, ".lab-options button"))
     for width, height in [(1280, 720), (1920, 1080), (1366, 768), (1024, 768)]:
         page.set_viewport_size({"width": width, "height": height})
         scale = min(width / 1280, height / 720)
@@ -109,7 +110,8 @@ def test_a_laboratory_follows_the_pointer_on_any_screen(engine, project, request
 @pytest.mark.slow
 def test_a_clicker_advances_whatever_was_touched(project):
     page = project("12-ressort")
-    for touched in (".lab-plane", ".lab input[type=range]", ".lab-check", ".lab-head button"):
+    controls = ".lab-plane", ".lab input[type=range]", ".lab-check", ".lab-head button"
+    for touched in (".lab-options button", ".lab-outcome button", *controls):
         for key, step in [("ArrowRight", 1), ("ArrowDown", 1), ("Space", 1), ("PageUp", -1)]:
             go_to(page, ".lab")
             start = place(page)[0]

@@ -7,18 +7,63 @@ import {
   element,
   fr,
   frAbove,
-  frame,
   sentence,
   slider,
   sum,
 } from "./controls.js";
 import { Sheet, box, disc, label, line, ticks } from "./drawing.js";
+import { frame } from "./frame.js";
 
 /** @import { Report } from "./controls.js" */
-/** @typedef {{risk: number, n: number, delta: number, N: number, union: boolean, luck: number[], choose: boolean}} Settings */
+/** @typedef {{risk: number, n: number, delta: number, N: number, union: boolean, luck: number[], choose: boolean, preset: string}} Settings */
 
 const MAX_DRAWS = 20000;
 const RECENT = 10; // tirages dessinés un par un
+
+/** @type {Record<string, import("./frame.js").Bet>} */
+const BETS = {
+  couverture: {
+    question:
+      "Quelques bornes sont fausses. Avec des ensembles test dix fois plus grands, leur part sera…",
+    choices: [
+      [
+        "Dix fois moindre",
+        "La borne se rapproche du taux observé à mesure qu’il se précise : elle dépense tout ce qu’elle gagne.",
+      ],
+      [
+        "Environ trois fois moindre",
+        "C’est la largeur de la pile qui est divisée par √10, non la part qui dépasse à gauche.",
+      ],
+      [
+        "À peu près la même",
+        "Elle reste un peu sous δ. Les exemples achètent de la précision ; la confiance, c’est vous qui la fixez.",
+      ],
+    ],
+    right: 2,
+    task: "Tirez quelques milliers de tests, puis faites passer n de 100 à 1\u00a0000.",
+  },
+  meilleur: {
+    question:
+      "On publie la borne à 95 % du meilleur de N candidats. À partir de quel N la garantie est-elle rompue ?",
+    choices: [
+      [
+        "2",
+        "Un seul candidat dépense déjà presque tout δ. Avec deux, 8,7 % des bornes sont fausses.",
+      ],
+      ["20, soit 1/δ", "Avec vingt candidats, la borne est déjà fausse plus d’une fois sur deux."],
+      [
+        "100, soit n",
+        "La taille du test ne protège pas : chaque candidat a sa chance d’être flatté, quel que soit n.",
+      ],
+      [
+        "Jamais : aucun n’a appris sur le test",
+        "Choisir, c’est déjà apprendre : le gagnant dépend de l’ensemble test.",
+      ],
+    ],
+    right: 0,
+    task: "Augmentez N. Cochez ensuite la case qui remplace δ par δ/N.",
+  },
+};
 
 /**
  * La loi du nombre d'erreurs du meilleur de N classificateurs indépendants, et la borne de chacun
@@ -150,6 +195,7 @@ export function mount(root, settings, report) {
       title: "La borne sur l’ensemble test",
       help: `Les ensembles test sont simulés. Une borne est fausse quand elle tombe à gauche du vrai risque, que l’on \
 ne connaît jamais en pratique.${settings.choose ? " Les N classificateurs ont le même vrai risque et se trompent indépendamment." : ""}`,
+      bet: BETS[settings.preset],
       reset: () => change(settings),
       draw,
     },

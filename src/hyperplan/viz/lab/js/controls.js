@@ -1,4 +1,4 @@
-// Les commandes et les cadrans que partagent les quatre laboratoires.
+// Les commandes et les cadrans que partagent les laboratoires.
 
 /** @typedef {(state: object) => void} Report Reçoit l'état du laboratoire après chaque geste. */
 
@@ -15,6 +15,9 @@ export function fr(value, digits) {
     .replace(".", ",")
     .replace("-", "−");
 }
+
+/** Rend insécables les espaces qui doivent l'être. @param {string} text */
+export const unbroken = (text) => text.replace(/ (?=[:;?!%»=])|(?<=[«=]) /g, "\u00a0");
 
 /** Une borne supérieure s'arrondit vers le haut. @param {number} bound */
 export const above = (bound) => Math.ceil(bound * 1000) / 1000;
@@ -99,22 +102,8 @@ export function dials() {
 export function sentence() {
   const node = Object.assign(element("p", "lab-sentence"), { role: "status" });
   const show = (/** @type {string} */ text, tone = "") => {
-    node.textContent = text.replace(/ (?=[:;?!%»=])|(?<=[«=]) /g, "\u00a0");
+    node.textContent = unbroken(text);
     node.dataset.tone = tone;
   };
   return { node, show };
-}
-
-/**
- * Remplit le cadre d'un laboratoire, et le redessine quand sa largeur change.
- * @param {HTMLElement} root
- * @param {{title: string, help: string, reset: () => void, draw: () => void}} lab
- * @param {Node[]} parts
- */
-export function frame(root, { title, help, reset, draw }, ...parts) {
-  const name = element("span", "", element("b", "", "Laboratoire"), title);
-  const head = element("div", "lab-head", name, button("Recommencer", reset));
-  root.replaceChildren(head, ...parts, element("p", "lab-help", help));
-  reset();
-  new ResizeObserver(() => requestAnimationFrame(draw)).observe(head);
 }

@@ -1,28 +1,64 @@
 // Le laboratoire du dual : on règle les multiplicateurs à la main, ou l'on fait avancer SMO.
 import { band } from "./band.js";
-import {
-  button,
-  choice,
-  clamp,
-  dials,
-  element,
-  fr,
-  frame,
-  sentence,
-  slider,
-  sum,
-} from "./controls.js";
+import { button, choice, clamp, dials, element, fr, sentence, slider, sum } from "./controls.js";
 import { Sheet, area, box, disc, label, line, marker, ticks } from "./drawing.js";
+import { frame } from "./frame.js";
 import { kernelOf, machine } from "./machine.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Machine, Problem } from "./machine.js" */
-/** @typedef {Omit<Problem, "C"> & {C: number | null, a: number[], limits: number[], ceiling: number}} Settings */
+/** @typedef {Omit<Problem, "C"> & {C: number | null, a: number[], limits: number[], ceiling: number, preset: string}} Settings */
 
 const TOLERANCE = 1e-3; // sur l'écart KKT, comme dans la bibliothèque
 const MAX_STEPS = 2000;
 const MULTIPLIERS = Array.from({ length: 81 }, (_, n) => n / 100);
 const RULES = { first: "violation maximale", second: "second ordre" };
+
+/** @type {Record<string, import("./frame.js").Bet>} */
+const BETS = {
+  main: {
+    question: "Au meilleur réglage, quels exemples auront un multiplicateur non nul ?",
+    choices: [
+      [
+        "Les six",
+        "Un exemple qui respecte sa contrainte sans qu’on l’y force n’a pas besoin de tarif.",
+      ],
+      [
+        "2 et 4, les plus proches",
+        "À eux seuls, ils inclinent la bande, et l’exemple 1 s’y retrouve : il faut le tarifer aussi.",
+      ],
+      [
+        "1, 2 et 4",
+        "Ce sont les trois qui touchent la plus large bande. Ils portent 0,2, 0,3 et 0,5.",
+      ],
+      [
+        "3, 5 et 6, les plus sûrs",
+        "Le tarif va aux contraintes qui gênent, non aux exemples faciles.",
+      ],
+    ],
+    right: 2,
+    task: "Réglez les multiplicateurs jusqu’à ce que le dual rejoigne le primal.",
+  },
+  smo: {
+    question: "Chaque pas de SMO fait monter le dual. Que fait le primal ?",
+    choices: [
+      [
+        "Il descend à chaque pas",
+        "SMO ne regarde que le dual : un pas peut déplacer la frontière et tendre d’autres ressorts.",
+      ],
+      [
+        "Il remonte parfois",
+        "Rien ne le force à descendre. Il reste au-dessus du dual, et ne le rejoint qu’à la fin.",
+      ],
+      [
+        "Il passe parfois sous le dual",
+        "La dualité faible l’interdit, que l’on soit à l’optimum ou non.",
+      ],
+    ],
+    right: 1,
+    task: "Avancez pas à pas, et suivez les deux courbes.",
+  },
+};
 
 /**
  * Les deux objectifs. En marge rigide, le primal est celui de la plus large bande vide de même
@@ -215,7 +251,13 @@ export function mount(root, settings, report) {
     : residuals.node;
   frame(
     root,
-    { title: byHand ? "Le dual à la main" : "SMO pas à pas", help, reset: () => rewind(1), draw },
+    {
+      title: byHand ? "Le dual à la main" : "SMO pas à pas",
+      help,
+      bet: BETS[settings.preset],
+      reset: () => rewind(1),
+      draw,
+    },
     element("div", "lab-row", ...buttons, ...(byHand ? [] : [rules.node])),
     element(
       "div",

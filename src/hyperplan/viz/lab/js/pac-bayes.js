@@ -9,12 +9,12 @@ import {
   element,
   fr,
   frAbove,
-  frame,
   sentence,
   slider,
   sum,
 } from "./controls.js";
 import { Sheet, box, disc, label, line, marker, ticks } from "./drawing.js";
+import { frame } from "./frame.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Point } from "./drawing.js" */
@@ -25,6 +25,27 @@ import { Sheet, box, disc, label, line, marker, ticks } from "./drawing.js";
 
 const FORMS = { mcallester: "McAllester", kl: "kl" };
 const SIZES = [10, 20, 30, 50, 100, 200, 400];
+
+/** @type {import("./frame.js").Bet} */
+const BET = {
+  question: "Sur ces 30 exemples, quels poids donnent la plus petite borne ?",
+  choices: [
+    [
+      "Tout sur le meilleur votant",
+      "C’est le plus petit risque empirique, mais la plus grande divergence : hésiter un peu rapporte plus que cela ne coûte.",
+    ],
+    [
+      "Un partage entre les meilleurs",
+      "Le deuxième n’a qu’une erreur de plus : lui laisser un peu de poids coûte peu, et fait baisser la divergence.",
+    ],
+    [
+      "Le même poids pour tous",
+      "La divergence est nulle, mais les mauvais votants font monter le risque empirique bien davantage.",
+    ],
+  ],
+  right: 1,
+  task: "Tirez les barres, et cherchez la plus petite borne. Recommencez avec 400 exemples.",
+};
 
 /** @param {number[]} weights */
 const normalized = (weights) => weights.map((weight) => weight / sum(weights));
@@ -168,6 +189,7 @@ export function mount(root, settings, report) {
     "Le risque de Gibbs empirique, le vrai et la borne, sur une règle.",
     [24, 8, 38, 8],
   );
+  gauge.node.classList.add("lab-later");
   const size = slider("Exemples m", SIZES, restudy);
   const forms = choice("Forme", FORMS, (form) => restudy(sample.m, form));
   const [status, numbers] = [sentence(), dials()];
@@ -206,6 +228,7 @@ export function mount(root, settings, report) {
       title: "La borne PAC-Bayes",
       help: `Tirez une barre\u00a0: les autres s’ajustent pour que la somme reste 1. Au clavier, ← et → choisissent un \
 votant, ↑ et ↓ règlent son poids. Les risques sont ceux du classificateur de Gibbs, sur des données simulées.`,
+      bet: BET,
       reset() {
         [Q, selected] = [sample.P, -1];
         restudy(settings.m, "mcallester");

@@ -8,14 +8,15 @@ import {
   dials,
   element,
   fr,
-  frame,
   sentence,
   slider,
   sum,
 } from "./controls.js";
 import { Sheet, area, disc, label, line, marker, ticks } from "./drawing.js";
+import { frame } from "./frame.js";
 import { solveDual } from "./interior.js";
 import { machine } from "./machine.js";
+import { BETS } from "./svm-bets.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Point } from "./drawing.js" */
@@ -23,7 +24,7 @@ import { machine } from "./machine.js";
 /**
  * @typedef {Omit<Problem, "C"> & {C: number | null, limits: number[], controls: string[],
  *   forces: boolean, springs: boolean, kkt: boolean, selected: number, max_examples: number,
- *   test?: {X: Point[], y: number[]}}} Settings
+ *   preset: string, test?: {X: Point[], y: number[]}}} Settings
  */
 
 const PRICES = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100, 1000, Infinity];
@@ -179,6 +180,11 @@ export function mount(root, settings, report) {
     for (const list of [state.X, state.y]) list.splice(i, 1);
     state.selected = -1;
   });
+  function prune() {
+    if (typeof result === "string") return;
+    const { support } = result;
+    change({ X: support.map((i) => state.X[i]), y: support.map((i) => state.y[i]), selected: -1 });
+  }
   /** @param {Point} pixel */
   function add(pixel) {
     if (state.y.length >= settings.max_examples) {
@@ -235,6 +241,7 @@ export function mount(root, settings, report) {
     "Le multiplicateur de chaque exemple selon son score signé.",
     [26, 8, 38, 42],
   );
+  stairs.node.classList.add("lab-later");
   const [status, numbers, census] = [sentence(), dials(), element("p", "lab-note")];
   const controls = {
     kernel: choice("Noyau", KERNELS, (kernel) => change({ kernel })),
@@ -290,6 +297,7 @@ export function mount(root, settings, report) {
 
   const offered = Object.entries(controls).filter(([name]) => settings.controls.includes(name));
   const tools = element("div", "lab-row", brush.node, element("div", "lab-choice", ...edits));
+  if (settings.preset === "accueil") tools.append(button("Ne garder que les entourés", prune));
   const views = settings.controls.includes("C") ? [arrows.node, coils.node] : [arrows.node];
   frame(
     root,
@@ -297,6 +305,7 @@ export function mount(root, settings, report) {
       title: "La machine à vecteurs de support",
       help: `Un clic dans le vide ajoute un exemple. Au clavier, dans le plan\u00a0: S et P choisissent l’exemple \
 suivant ou précédent, les flèches le déplacent, Espace change sa classe, Suppr le retire, A en ajoute un.`,
+      bet: BETS[settings.preset],
       reset: () => change((state = initial())),
       draw,
     },

@@ -1,5 +1,6 @@
 // Ce que le livre ajoute à chaque page : curseurs, quiz, carte, téléchargements, mots cherchés.
 
+import "#site/answers.js";
 import { button, make, runScript, saveFile, select, siteRoot } from "#site/dom.js";
 import { startQuizzes } from "#site/quiz.js";
 import { startSliders } from "#site/sliders.js";

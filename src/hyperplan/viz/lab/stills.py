@@ -1,4 +1,4 @@
-"""L'image fixe d'un laboratoire, pour le PDF : la bibliothèque y refait le calcul de départ."""
+"""L'image fixe d'un laboratoire, pour le PDF : son état de départ, qui ne trahit pas le pari."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,12 +10,17 @@ from hyperplan.svm import SVM
 from hyperplan.viz.lab.presets import Settings
 from hyperplan.viz.margins import plot_svm
 from hyperplan.viz.plots import plot_data
-from hyperplan.viz.style import BLUE, GREEN, INK, ORANGE
+from hyperplan.viz.style import BLUE, INK, ORANGE
 
 
 def _solution(ax: Axes, settings: Settings) -> None:
     X, y, limits = np.array(settings["X"]), np.array(settings["y"]), settings["limits"]
     ax.set(xlim=limits[:2], ylim=limits[2:])
+    if "a" in settings:  # la solution du dual reste à trouver
+        plot_data(X, y, ax)
+        for i, x in enumerate(X if settings["C"] is None else []):
+            ax.annotate(str(i + 1), x, (8, 4), textcoords="offset points")
+        return
     svm = SVM(settings["C"] or np.inf, settings["kernel"], settings["gamma"], solver="dual_qp")
     try:
         svm.fit(X, y)
@@ -31,15 +36,13 @@ def _solution(ax: Axes, settings: Settings) -> None:
 
 
 def _pile(ax: Axes, settings: Settings) -> None:
-    n, risk, N = settings["n"], settings["risk"], 10 if settings["choose"] else 1
-    luck = 1 - (1 - np.array(settings["luck"])) ** (1 / N)  # celle du meilleur des N
-    errors, heights = np.unique(binom.ppf(luck, n, risk), return_counts=True)
+    n, risk = settings["n"], settings["risk"]
+    errors, heights = np.unique(binom.ppf(settings["luck"], n, risk), return_counts=True)
     limits = np.asarray(bounds.binomial_tail_bound(errors, n, settings["delta"]))
     for part, name, color in ((limits >= risk, "vraies", BLUE), (limits < risk, "fausses", ORANGE)):
         ax.bar(limits[part], heights[part], 0.007, color=color, label=f"bornes {name}")
     ax.axvline(risk, color=INK, label="vrai risque")
     ax.set(xlabel="borne", ylabel="nombre d'ensembles test")
-    ax.set_title(f"En gardant le meilleur de {N} classificateurs" if N > 1 else "")
     ax.legend()
 
 
@@ -47,19 +50,8 @@ def _posterior(ax: Axes, settings: Settings) -> None:
     m = settings["m"]
     X, y = np.array(settings["X"][:m]), np.array(settings["y"][:m])
     errors = ((X @ np.transpose(settings["W"]) + settings["b"] > 0) != (y[:, None] > 0)).sum(axis=0)
-    P = np.full(len(errors), 1 / len(errors))
-    Qs = np.exp(-np.geomspace(0.01, 10, 200)[:, None] * (errors - errors.min()))
-    Qs /= Qs.sum(axis=1, keepdims=True)
-    kl = [bounds.kl_divergence(Q, P) for Q in Qs]
-    limits = np.asarray(bounds.mcallester_bound(Qs @ errors / m, m, kl, settings["delta"]))
-    names = [f"$h_{{{j + 1}}}$\n{k}" for j, k in enumerate(errors)]
-    ax.bar(names, Qs[limits.argmin()], color=GREEN, label="$Q$ optimale")
-    ax.axhline(P[0], color=INK, linestyle="--", linewidth=1, label="$P$")
-    ax.set(xlabel=f"votants, et leurs erreurs sur {m} exemples", ylabel="poids")
-    ax.set_title(
-        f"La plus petite borne de McAllester : {fr(np.ceil(1000 * limits.min()) / 1000, 3)}"
-    )
-    ax.legend()
+    ax.bar([f"$h_{{{j + 1}}}$" for j in range(len(errors))], errors, color=BLUE)
+    ax.set(xlabel="votant", ylabel=f"erreurs sur {m} exemples")
 
 
 STILLS = {"svm": _solution, "dual": _solution, "borne-test": _pile, "pac-bayes": _posterior}

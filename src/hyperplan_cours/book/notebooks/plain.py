@@ -25,6 +25,7 @@ from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.markup import (
     CHOICE,
     DETOUR,
+    FIGURE,
     FOLD,
     HINT,
     LATER,
@@ -140,11 +141,15 @@ class Exporter:
         counters: Counter[str] = Counter()
         targets, pieces = self.links.targets, list(_pieces(read_page(path)))
         targets[path.name] = Target(path)
+
+        def count(kind: str) -> str:
+            counters[kind] += 1
+            return f"{page_number(path.stem)}.{counters[kind]}".removeprefix(".")
+
         for key, cell, piece in pieces:
             place = "" if key == pieces[0][0] else key
-            if "caption" in cell.metadata and (label := cell.metadata.get("label")):
-                counters["figure"] += 1
-                self.names[label] = f"Figure {page_number(path.stem)}.{counters['figure']}"
+            if cell.metadata.get("caption") and (label := cell.metadata.get("label")):
+                self.names[label] = f"{FIGURE} {count(FIGURE)}"
                 targets[label] = Target(path, place, label)
             for token in _walk(piece) if cell.cell_type == "markdown" else ():
                 name, _, label, _ = _directive(token) if token.type == "colon_fence" else [""] * 4
@@ -154,12 +159,11 @@ class Exporter:
                     title = piece.split("\n")[token.map[0]].lstrip("# ")
                     targets[f"{path.name}#{slug(title)}"] = Target(path, place, title=title)
                 elif token.type == "math_block_label":
-                    counters["equation"] += 1
-                    self.names[token.info] = f"{page_number(path.stem)}.{counters['equation']}"
+                    self.names[token.info] = count("equation")
                     targets[token.info] = Target(path, place, f"equation-{token.info}")
-                elif word := {**STATEMENTS, "exercise": "Exercice"}.get(name):
-                    counters[kind := "statement" if name in STATEMENTS else name] += 1
-                    self.names[label] = f"{word} {page_number(path.stem)}.{counters[kind]}"
+                elif word := {**STATEMENTS, "exercise": "Exercice", "lab": FIGURE}.get(name):
+                    number = count("statement" if name in STATEMENTS else word)
+                    self.names[label] = f"{word} {number}"
                     targets[label] = Target(path, place, label)
         self.names.pop("", None)
 
@@ -277,6 +281,11 @@ class Exporter:
                 lines[start:end] = self._inline(source).split("\n")
         return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip("\n")
 
+    def _caption(self, cell: NotebookNode) -> str:
+        if not cell.metadata.get("caption"):
+            return ""
+        return f"**{self.names[cell.metadata['label']]}.** {self._inline(cell.metadata.caption)}"
+
     def _cells(self, chapter: NotebookNode) -> Iterator[NotebookNode]:
         solution: list[str] | None = None  # les morceaux de la solution en cours
         for key, cell, piece in _pieces(chapter):
@@ -285,10 +294,14 @@ class Exporter:
                 solution.append(f"```python\n{piece}\n```")
                 if printed := _printed(cell):
                     solution.append(_quoted(f"*Ce code affiche :*\n\n```text\n{printed}\n```"))
+                if caption := self._caption(cell):
+                    solution.append(_quoted(f"*Ce code trace :*\n\n{caption}"))
             elif cell.cell_type == "code":
                 hidden = "hide-input" in cell.metadata.get("tags", [])
                 metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
                 yield new_code_cell(piece, id=key, metadata=metadata)
+                if caption := self._caption(cell):
+                    yield new_markdown_cell(caption, id=f"legende-{key}"[:64])
             elif "{solution-start}" in piece:
                 solution = []
                 yield new_code_cell("# À vous.", id=answer)

@@ -12,7 +12,7 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.writers.html5 import HTML5Translator
 from sphinx_exercise.nodes import solution_node
 
-from hyperplan_cours.book.markup import CHOICE, DETOUR, HINT, LATER, PAUSE, REPLY, VERDICTS
+from hyperplan_cours.book.markup import CHOICE, DETOUR, HINT, LATER, REPLY, VERDICTS
 
 
 class fold(nodes.General, nodes.Element):
@@ -21,6 +21,13 @@ class fold(nodes.General, nodes.Element):
 
 class summary(nodes.General, nodes.TextElement):
     """Le titre d'un bloc replié."""
+
+
+def run_in(box: nodes.Element, title: list[nodes.Node]) -> None:
+    """Ouvre le premier paragraphe d'un bloc par ce titre, en gras."""
+    if not box.children or not isinstance(box[0], nodes.paragraph):
+        box.insert(0, nodes.paragraph())
+    box[0][:0] = [nodes.strong("", "", *title), nodes.Text(" ")]
 
 
 class Proof(SphinxDirective):
@@ -37,9 +44,7 @@ class Proof(SphinxDirective):
             title, _ = self.state.inline_text(f"{name} ({LATER})", 0)
             return [fold("", summary("", "", *title), box, classes=["later"])]
         title, _ = self.state.inline_text(f"{name}.", 0)
-        if not isinstance(box[0], nodes.paragraph):
-            box.insert(0, nodes.paragraph())
-        box[0][:0] = [nodes.strong("", "", *title), nodes.Text(" ")]
+        run_in(box, title)
         return [box]
 
 
@@ -63,27 +68,6 @@ class Answer(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         return [fold("", summary(text=REPLY), *self.parse_content_to_nodes(), classes=["answer"])]
-
-
-class WithCode(SphinxDirective):
-    """De la prose qui parle du code, et qui disparaît avec lui."""
-
-    has_content = True
-
-    def run(self) -> list[nodes.Node]:
-        return [nodes.container("", *self.parse_content_to_nodes(), classes=["with-code"])]
-
-
-class Pause(SphinxDirective):
-    """Un endroit où interrompre la lecture."""
-
-    has_content = True
-
-    def run(self) -> list[nodes.Node]:
-        title = nodes.paragraph("", "", nodes.strong(text=f"{PAUSE}."))
-        box = nodes.container("", title, *self.parse_content_to_nodes(), classes=["pause"])
-        box["ids"] = [f"pause-{self.env.new_serialno('pause') + 1}"]
-        return [box]
 
 
 class DetourGate(SphinxDirective):
@@ -169,8 +153,6 @@ def setup(app: Sphinx) -> None:
     app.add_directive("quiz", Quiz)
     app.add_directive("hint", Hint, override=True)
     app.add_directive("answer", Answer)
-    app.add_directive("with-code", WithCode)
-    app.add_directive("pause", Pause)
     app.add_directive("detour-start", DetourGate)
     app.add_directive("detour-end", DetourGate)
     app.connect("doctree-read", close_detours)

@@ -5,10 +5,10 @@ import re
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from hyperplan_cours.book.markup import STATEMENTS, french_spacing
+from hyperplan_cours.book.markup import FIGURE, STATEMENTS, french_spacing
 
 VERBATIM = (nodes.FixedTextElement, nodes.literal, nodes.math, nodes.raw)
-NUMBERED = rf"({'|'.join(STATEMENTS.values())}|Exercice) \w+\."
+NUMBERED = rf"({'|'.join(STATEMENTS.values())}|Exercice|{FIGURE}) (\w+\.|\d+$)"
 
 
 def set_typography(app: Sphinx, doctree: nodes.document, docname: str) -> None:

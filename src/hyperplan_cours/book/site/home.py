@@ -1,40 +1,17 @@
-"""Les directives de la page d'accueil, qui n'est pas un carnet : ``lab``, ``map``, ``errata``."""
+"""Les directives de la page d'accueil, qui n'est pas un carnet : ``map`` et ``errata``."""
 
-import os
 from html import escape
 from pathlib import Path
 
-import matplotlib
 from docutils import nodes
 from docutils.statemachine import StringList
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from hyperplan import viz
 from hyperplan_cours.book.edition import ERRATA, read_errata
 from hyperplan_cours.book.markup import french_spacing, page_number
-from hyperplan_cours.book.site.figures import PRINTED_LAB, describe_html
 from hyperplan_cours.book.site.passages import is_chapter
-
-
-class LabDirective(SphinxDirective):
-    """``:::{lab} nom réglage``, puis le texte de remplacement."""
-
-    has_content, required_arguments = True, 2
-    option_spec = {"label": str, "caption": str}
-
-    def run(self) -> list[nodes.Node]:
-        lab, alt = viz.Lab(*self.arguments), " ".join(self.content)
-        if self.env.app.builder.format == "html":
-            return [nodes.raw("", describe_html(lab.html(), alt), format="html")]
-        path = Path(self.env.doctreedir) / f"{lab.name}-{lab.preset}.png"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with matplotlib.rc_context():
-            viz.use_style()
-            lab.picture.save(path)
-        image = nodes.image(uri=f"/{os.path.relpath(path, self.env.srcdir)}", alt=alt)
-        return [image, nodes.paragraph("", "", nodes.emphasis(text=PRINTED_LAB))]
 
 
 class MapDirective(SphinxDirective):
@@ -79,7 +56,6 @@ def draw_map(app: Sphinx, tree: nodes.document, docname: str) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.add_directive("lab", LabDirective)
     app.add_directive("errata", ErrataDirective)
     app.add_directive("map", MapDirective)
     app.connect("doctree-resolved", draw_map)

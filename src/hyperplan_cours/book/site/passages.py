@@ -14,6 +14,7 @@ from hyperplan_cours.book.markup import STATEMENTS, page_number
 # Ni le code, ni les réponses : un extrait ne doit pas vendre la solution d'un exercice.
 SILENT_NODES = (nodes.literal_block, nodes.math_block, nodes.raw, nodes.comment, nodes.image)
 SILENT_CLASSES = {"cell", "quiz", "solution", "clue", "activity", "toctree-wrapper", "map"}
+SILENT_CLASSES |= {"answer", "reading-time"}
 RECAP = "À retenir"
 TERM = r"[\w'’-]+(?: [\w'’-]+){0,5}"  # six mots au plus, sans ponctuation
 ANNOUNCEMENT = r"(?i)\b(?:l[ea]s?|une?|des?|du|s(?:a|on|es)|leurs?|dite?s?|appel\w+|[ld]['’])$"
@@ -40,7 +41,8 @@ class Passage:
             for child in parent.children:
                 if not isinstance(child, nodes.Element) or _kind(child) or _silent(child):
                     continue
-                yield from [child] if isinstance(child, nodes.paragraph) else walk(child)
+                is_text = isinstance(child, (nodes.paragraph, nodes.caption))
+                yield from [child] if is_text else walk(child)
 
         return walk(self.node)
 

@@ -12,14 +12,34 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.texescape import escape
 
 from hyperplan_cours.book.edition import BIBLIOGRAPHY
-from hyperplan_cours.book.markup import STATEMENTS, page_number
+from hyperplan_cours.book.markup import FIGURE, STATEMENTS, page_number
 from hyperplan_cours.book.site.boxes import fold
 
 LONG_TABLE = 30  # au-delà, Sphinx coupe le tableau entre les pages, mais plus ses lignes
+FRAME = (
+    r"\par\medskip\noindent\begin{minipage}{\linewidth}\setlength{\parskip}{3pt}",
+    r"\end{minipage}\par\bigskip",
+)
+CAPTION = r"\par\small\leftskip=1.5em\rightskip=1.5em"
+RULE = r"\par\noindent\textcolor{black!30}{\rule[0.5ex]{\linewidth}{0.4pt}}\par"
+PAUSE = FRAME[0] + RULE, RULE + FRAME[1]
+ASIDES = {
+    "reading-time": r"\small\sffamily\color{black!65}",
+    "still-note": r"\par\footnotesize\centering\color{black!65}",
+}
 
 
 def _tex(code: str) -> nodes.raw:
     return nodes.raw("", f"\n{code}\n", format="latex")
+
+
+def _anchor(docname: str, label: str) -> nodes.raw:
+    return _tex(rf"\phantomsection\label{{\detokenize{{{docname}:{label}}}}}")
+
+
+def _room(lines: int) -> nodes.raw:
+    """Change de page s'il y reste moins de lignes : un titre ne la termine pas."""
+    return _tex(rf"\par\Needspace*{{{lines}\baselineskip}}")
 
 
 def _classed(root: nodes.Element, name: str) -> list[nodes.Element]:
@@ -41,17 +61,25 @@ class PrintLayout(SphinxPostTransform):
     default_priority, formats = 40, ("latex",)
 
     def run(self, **kwargs: object) -> None:
-        for page in list(self.document.findall(addnodes.start_of_file)):
+        for page in reversed([self.document, *self.document.findall(addnodes.start_of_file)]):
             self._statements(page, page["docname"])
+            self._reading(page, page["docname"])
+        # Un renvoi garde le numéro que Sphinx a calculé : LaTeX ne compte ni exercices ni figures.
+        for link in list(self.document.findall(lambda n: type(n) is addnodes.number_reference)):
+            target = {key: link[key] for key in ("refuri", "refid") if key in link}
+            link.replace_self(nodes.reference("", link.astext(), **target))
+        for name, style in ASIDES.items():
+            for aside in _classed(self.document, name):
+                aside.parent.replace(aside, [_tex(f"{{{style}"), aside, _tex(r"\par}")])
         for quiz in _classed(self.document, "quiz"):
             self._quiz(quiz)
         for box in list(self.document.findall(fold)):
             title = nodes.paragraph("", "", nodes.strong("", "", *box[0].children, nodes.Text(".")))
-            box.replace_self([title, _tex(r"\nopagebreak"), *box[1:], _tex(r"\medskip")])
+            box.replace_self([_room(4), title, _tex(r"\nopagebreak"), *box[1:], _tex(r"\medskip")])
+        for activity in _classed(self.document, "activity"):
+            activity.insert(0, _room(6 if activity["title"] else 2))
         for proof in _classed(self.document, "demonstration"):
             proof.replace_self([*proof.children, _tex(r"\finpreuve")])
-        for cell in _classed(self.document, "tag_hide-input"):
-            cell[:] = [child for child in cell if "cell_input" not in child["classes"]]
         for sheet in _classed(self.document, "formula-sheet"):
             sheet.insert(0, _tex(r"\begin{multicols}{2}\footnotesize\raggedright"))
             sheet += _tex(r"\end{multicols}")
@@ -65,20 +93,34 @@ class PrintLayout(SphinxPostTransform):
         self._parts()
 
     def _statements(self, page: nodes.Element, docname: str) -> None:
-        def anchor(node: nodes.Element) -> nodes.raw:
-            return _tex(rf"\phantomsection\label{{\detokenize{{{docname}:{node['label']}}}}}")
-
         for node in list(page.findall(lambda n: isinstance(n, nodes.Element) and "realtype" in n)):
             number = self.env.toc_fignumbers[docname][node["countertype"]][node["label"]]
             name = f"{STATEMENTS[node['realtype']]} {'.'.join(map(str, number))}"
             title = nodes.title("", name, *node[0].children)
-            node["ids"] = []
-            node.replace_self([anchor(node), nodes.admonition("", title, *node[1].children)])
+            box, node["ids"] = nodes.admonition("", title, *node[1].children), []
+            node.replace_self([_anchor(docname, node["label"]), box])
         for exercise in _classed(page, "exercise"):
-            exercise.parent.insert(exercise.parent.index(exercise), anchor(exercise))
-        # LaTeX ne numérote pas les exercices : un renvoi garde le numéro que Sphinx a calculé.
-        for link in list(page.findall(lambda n: type(n) is addnodes.number_reference)):
-            link.replace_self(nodes.reference("", link.astext(), refuri=link["refuri"]))
+            anchor = _anchor(docname, exercise["label"])
+            exercise.parent.insert(exercise.parent.index(exercise), anchor)
+
+    def _reading(self, page: nodes.Element, docname: str) -> None:
+        """Une figure ne flotte pas : elle fait bloc avec sa légende, là où la prose en parle."""
+        numbers = self.env.toc_fignumbers.get(docname, {}).get("figure", {})
+        for figure in _classed(page, "numbered"):
+            code = [part for part in figure[0].children if "cell_input" in part.get("classes", ())]
+            for part in code:
+                figure[0].remove(part)
+            block = [_anchor(docname, label) for label in figure["ids"]]
+            if isinstance(figure[-1], nodes.caption):
+                number = ".".join(map(str, numbers[figure["ids"][0]]))
+                name = nodes.strong(text=f"{FIGURE} {number}.")
+                caption = nodes.paragraph("", "", name, nodes.Text(" "), *figure.pop().children)
+                figure += [_tex(CAPTION), caption]
+            block = [_tex(FRAME[0]), *block, *figure.children, _tex(FRAME[1])]
+            figure.parent.replace(figure, [*code, *block])
+        for pause in _classed(page, "pause"):
+            anchor = _anchor(docname, pause["ids"][0])
+            pause.parent.replace(pause, [_tex(PAUSE[0]), anchor, *pause.children, _tex(PAUSE[1])])
 
     def _quiz(self, quiz: nodes.Element) -> None:
         """Sur papier, rien ne se replie : les explications suivent la liste des choix."""

@@ -11,13 +11,15 @@ from pathlib import Path
 from bs4 import BeautifulSoup
 
 # Analyser des pages entières prendrait plusieurs secondes : on n'analyse que les blocs appelés.
-LABELLED = re.compile(r'<div class="[^"]*\b(?:cell|math|proof)\b[^"]*" id="(?:equation-)?([^"]+)"')
-DIVS = re.compile(r"<(/?)div\b")
+LABELLED = re.compile(
+    r'<(?:div|figure) class="[^"]*\b(?:numbered|math|proof)\b[^"]*" id="(?:equation-)?([^"]+)"'
+)
+DIVS = re.compile(r"<(/?)(?:div|figure)\b")
 NOT_RUN = "<p>Cette figure n’est pas calculée : reconstruisez le livre sans --chapitre.</p>"
 
 
 def _block(page: str, start: int) -> str:
-    """Le ``<div>`` qui s'ouvre en ``start``, jusqu'à sa fermeture."""
+    """Le bloc qui s'ouvre en ``start``, jusqu'à sa fermeture."""
     depth = 0
     for tag in DIVS.finditer(page, start):
         depth += -1 if tag[1] else 1
@@ -45,8 +47,8 @@ class Quotes:
                 f"l'étiquette « {label} » n'est dans aucun chapitre de cette édition."
                 + (f" Vouliez-vous dire « {guess[0]} » ?" if guess else "")
             )
-        block = BeautifulSoup(self.raw(label), "html.parser").select("div")[0]
-        if "cell" in block.get_attribute_list("class"):
+        block = BeautifulSoup(self.raw(label), "html.parser").select("div, figure")[0]
+        if block.name == "figure":
             if lab := block.select_one(".lab"):  # son style et son script sont à côté de lui
                 return f'<div class="bench">{"".join(map(str, lab.parent or ""))}</div>'
             picture = block.select_one(".slider") or block.select_one(".cell_output img")

@@ -11,9 +11,11 @@ from hyperplan_cours.book import slides
 from hyperplan_cours.book.slides import write_decks
 
 CHAPTERS = sorted(path.stem for path in ROOT.glob("chapters/[0-9]*.ipynb"))
-PAGE = """<div class="cell docutils container" id="fig-un"><div class="cell_input">code</div>
+PAGE = """<figure class="numbered align-default" id="fig-un"><div class="cell docutils container">
+<div class="cell_input">code</div>
 <div class="cell_output"><img alt="Un nuage" src="../_images/un.png"></div></div>
-<div class="cell docutils container" id="fig-vide"><div class="cell_input">code</div></div>
+<figcaption><p>Figure 1.1</p></figcaption></figure>
+<figure class="numbered" id="fig-vide"><div class="cell_input">code</div></figure>
 <div class="proof theorem admonition" id="thm-un"><p class="admonition-title">Théorème 1.1</p>
 <section><div class="math notranslate" id="equation-eq-un"><span class="eqno">(1.1)
 <a class="headerlink" href="#e">#</a></span>\\[x = 1\\]</div></section></div><p>La suite.</p>"""

@@ -94,6 +94,7 @@ function highlightWords(passage) {
         new StaticRange({ startContainer: text, endContainer: text, startOffset, endOffset }),
       );
       text.parentElement?.closest("details.later")?.setAttribute("open", "");
+      text.parentElement?.closest(".with-code")?.classList.add("found");
     }
   }
   CSS.highlights.set("mots", new Highlight(...ranges));

@@ -15,7 +15,7 @@ from hyperplan_cours.book.markup import PAUSE
 from hyperplan_cours.book.site.boxes import fold, run_in
 from hyperplan_cours.book.site.passages import is_chapter
 
-SECONDS = {"word": 0.5, "symbol": 4, "formula": 90, "code": 10, "figure": 60, "lab": 240}
+SECONDS = {"word": 0.6, "symbol": 5, "formula": 120, "code": 10, "figure": 60, "lab": 300}
 PRACTICE = ("Vérifiez votre compréhension", "Exercices")
 LIVE = re.compile(r"\bviz\.(Lab|Slider)\(")
 

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 from hyperplan_cours.book.build.execution import execute_all
 from hyperplan_cours.book.sources import book_root, select
 
-CELL_KEYS = ("alt", "label", "tags")
+CELL_KEYS = ("alt", "caption", "label", "tags")
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},

@@ -25,6 +25,12 @@ WORK = ".hyperplan"
 SETTINGS = (*SOURCES[:2], ERRATA)
 
 
+def _print(work: Path) -> Path:
+    """Le PDF se fait en même temps que le site, mais à part : Sphinx écrit à côté de sa sortie."""
+    typeset(work / "sources", work / "pdf" / "latex", "latex")
+    return compile_pdf(work / "pdf" / "latex")
+
+
 def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = False) -> None:
     """Construit ``output/html``, et ``output/livre.pdf`` sur demande."""
     start, output = time.perf_counter(), output.resolve()
@@ -44,19 +50,19 @@ def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = Fa
         packing = pool.submit(write_wheels, root, work / "paquets")
         runtime = pool.submit(write_runtime, work / "paquets")
         bare = stage(root, work, chosen if chapters else [])
-        print("Mise en pages du site…", flush=True)
+        print(f"Mise en pages du site{' et du PDF' if pdf else ''}…", flush=True)
+        printing = pool.submit(_print, work) if pdf else None
         typeset(work / "sources", work / "html", "html")
         packing.result()
         if notice := runtime.result():
             print(notice)
-    write_decks(work / "html", [path.stem for path in edition.chapters], edition.title, root)
-    shutil.rmtree(site, ignore_errors=True)  # le site précédent n'est remplacé qu'après un succès
-    for part in ("html", "paquets"):
-        shutil.copytree(work / part, site, dirs_exist_ok=True)
-    if pdf:
-        print("Mise en pages du PDF…", flush=True)
-        typeset(work / "sources", work / "latex", "latex")
-        shutil.copyfile(compile_pdf(work / "latex"), output / "livre.pdf")
+        decks = [path.stem for path in edition.chapters]
+        write_decks(work / "html", decks, edition.title, root)
+        shutil.rmtree(site, ignore_errors=True)  # le précédent n'est remplacé qu'après un succès
+        for part in ("html", "paquets"):
+            shutil.copytree(work / part, site, dirs_exist_ok=True)
+    if printing:
+        shutil.copyfile(printing.result(), output / "livre.pdf")
         print(f"PDF : {output / 'livre.pdf'}")
     if bare:
         print(f"{len(bare)} autre(s) carnet(s) sans figures : relancez sans --chapitre.")

@@ -61,23 +61,31 @@ def book(tmp_path, monkeypatch):
     return root
 
 
+MISTAKES = """Voir le {prf:ref}`thm-absent`, et [ici](#chap-absent).
+
+:::{quiz}\nQui ?\n\n- [ ] Lui\n\n  Non.\n- [ ] Elle\n\n  Non.\n:::"""
+
+
 @pytest.mark.parametrize(
-    ("text", "code", "cause"),
+    ("text", "code", "causes"),
     [
-        ("", "1 / 0", "ZeroDivisionError"),
-        ("", "import warnings; warnings.warn('gare')", "avertissement"),
-        ("Voir le {prf:ref}`thm-absent`.", "1", "thm-absent"),
-        ("Voir [ici](#chap-absent).", "1", "chap-absent"),
-        ("", "import matplotlib.pyplot as plt; plt.plot([1]); plt.show()", "remplacement"),
-        (":::{quiz}\nQui ?\n\n- [ ] Lui\n\n  Non.\n- [ ] Elle\n\n  Non.\n:::", "1", "un seul"),
+        ("", "1 / 0", ["ZeroDivisionError"]),
+        ("", "import warnings; warnings.warn('gare')", ["avertissement"]),
+        (
+            MISTAKES,
+            "import matplotlib.pyplot as plt; plt.plot([1]); plt.show()",
+            ["thm-absent", "chap-absent", "un seul", "remplacement"],
+        ),
     ],
+    ids=["error", "warning", "markup"],
 )
 @pytest.mark.slow
-def test_a_fault_fails_every_build_and_names_its_chapter(book, text, code, cause):
+def test_a_fault_fails_every_build_and_names_its_chapter(book, text, code, causes):
     write(book / "chapters/02-deux.ipynb", text, code)
     for _ in range(2):
-        with pytest.raises(ValueError, match=f"(?s)02-deux.*{cause}"):
+        with pytest.raises(ValueError) as failure:
             build(book, book / "_build", ["2"])
+        assert [c for c in causes if not re.search(f"(?s)02-deux.*{c}", str(failure.value))] == []
     assert not (book / "_build/html").exists()
 
 

@@ -307,7 +307,9 @@ def test_the_download_button_serves_plain_notebooks_and_no_master(site):
 
 def test_pdf(site, require):
     pdf = site.parent / "livre.pdf"
-    log = site.parent / ".hyperplan/latex/livre.log"  # absent si le PDF est plus vieux que le site
+    log = (
+        site.parent / ".hyperplan/pdf/latex/livre.log"
+    )  # absent si le PDF est plus vieux que le site
     require(
         pdf.exists() and log.exists() and shutil.which("pdftotext"),
         "Sans « make pdf » et pdftotext, le test du PDF est laissé de côté.",

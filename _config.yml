@@ -44,7 +44,6 @@ sphinx:
     - sphinx.ext.napoleon
     - sphinx_proof
     - sphinx_exercise
-    - sphinx-mathjax-offline
     - hyperplan_cours.book.site
   recursive_update: true
   config:
@@ -61,9 +60,6 @@ sphinx:
       footer_content_items: []
       navbar_persistent: []
       search_bar_text: Rechercher dans le livre…
-    mathjax3_config:  # son menu est en anglais, et chaque formule arrêterait la touche Tab
-      options: {enableMenu: false, menuOptions: {settings: {inTabOrder: false}}}
-      chtml: {matchFontHeight: false, scale: 1.1}  # mesurer la police à chaque formule est lent
     nb_code_prompt_show: Afficher le code
     nb_code_prompt_hide: Masquer le code
     nb_render_markdown_format: myst

@@ -115,7 +115,6 @@ def visit(browser):
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         page.goto(path.as_uri() + query)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
         return page
 
     yield open_page
@@ -129,10 +128,10 @@ def serious_findings():
     """Renvoie les fautes d'accessibilité graves que trouve axe dans l'article d'une page."""
     from axe_playwright_python.sync_playwright import Axe
 
-    # MathJax et les laboratoires dessinent chaque forme dans un élément : inutile de les examiner.
+    # Une formule ou un laboratoire a un élément par signe : inutile de les examiner.
     # Seules les fautes sortent du navigateur, car le rapport complet pèse des mégaoctets.
     audit = """async options => {
-        const scope = {include: [["article"]], exclude: [["mjx-container"], [".lab svg"]]};
+        const scope = {include: [["article"]], exclude: [["math"], [".lab svg"]]};
         const settings = {resultTypes: ["violations"], preload: false, ...options};
         const report = await axe.run(scope, settings);
         return report.violations.filter(found => ["serious", "critical"].includes(found.impact))

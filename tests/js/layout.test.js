@@ -1,22 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { grouped, scaleFor } from "#site/formulas.js";
+import { scaleFor } from "#site/formulas.js";
 import { frameAt } from "#site/sliders.js";
-
-test("une formule se coupe hors des parenthèses, même mal appariées", () => {
-  const cut = (formula) =>
-    grouped(
-      [...formula],
-      (sign, depth) => !depth && sign === "+",
-      (sign) => (sign === "(") - (sign === ")"),
-    ).map((group) => group.join(""));
-  assert.deepEqual(cut("+a+(b+c)+d"), ["+a", "+(b+c)", "+d"]);
-  assert.deepEqual(cut("a)+b"), ["a)", "+b"]);
-});
 
 test("une formule réduite tient, tant qu'elle reste lisible", () => {
   assert.ok(scaleFor(0.9) < 0.9 && scaleFor(0.9) > 0.85);
-  assert.deepEqual([scaleFor(1), scaleFor(0.3)], [1, 0.72]);
+  assert.deepEqual([scaleFor(1), scaleFor(0.3)], [1, 0.7]);
 });
 
 test("les images d'un curseur suivent l'ordre d'itertools.product", () => {

@@ -1,6 +1,7 @@
 """Un problème ou un quiz, en HTML, et la figure d'un problème."""
 
 import io
+from collections.abc import Callable
 from html import escape
 from itertools import cycle
 from math import ceil
@@ -28,7 +29,12 @@ def _formula(source: str, options: dict[str, Any]) -> str:
     return (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(escape(source, quote=False))
 
 
-MARKDOWN = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, renderer=_formula)
+def markdown(formula: Callable[[str, dict[str, Any]], str]) -> MarkdownIt:
+    """Le Markdown des problèmes, dont ``formula`` écrit les formules."""
+    return MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, renderer=formula)
+
+
+MARKDOWN = markdown(_formula)
 
 
 def html(text: str) -> str:

@@ -6,6 +6,7 @@ le style et le JavaScript des laboratoires, que la mise en pages ajoute.
 """
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from importlib.metadata import distributions
@@ -84,6 +85,8 @@ def stage(root: Path, work: Path, chosen: Sequence[Path]) -> list[Path]:
             content = nbformat.writes(notebook).encode()
         elif path in edition.pages or path in map(sheet_of, known):
             content = adapted(path.read_bytes().decode()).encode()
+        elif path == root / "_config.yml":  # ceux de la version 0.2 demandent encore MathJax
+            content = re.sub(rb"(?m)^ *- sphinx-mathjax-offline\b", b"", path.read_bytes())
         else:
             content = (
                 adapted(edition.errata).encode() if path == root / ERRATA else path.read_bytes()

@@ -21,6 +21,7 @@ from pybtex.database import parse_file
 
 from hyperplan_cours.book.build.execution import read_notebook
 from hyperplan_cours.book.build.refresh import METADATA
+from hyperplan_cours.book.colours import notebook_colours
 from hyperplan_cours.book.edition import ERRATA, read_edition
 from hyperplan_cours.book.markup import (
     CHOICE,
@@ -327,6 +328,8 @@ class Exporter:
         with _naming(path):
             cells = with_activities(list(self._cells(read_page(path))), path, self.markdown)
         self._here = None
+        for cell in (cell for cell in cells if cell.cell_type == "markdown"):
+            cell.source = notebook_colours(cell.source)
         if page_number(path.stem).isdigit():
             cells[0].source = cells[0].source.replace("# ", f"# {page_number(path.stem)}. ", 1)
         if self.cited:

@@ -27,17 +27,5 @@ def set_typography(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         text.parent[index] = nodes.Text(content)
 
 
-def glue_punctuation(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Un navigateur peut couper la ligne entre une formule et la virgule qui la suit."""
-    for formula in list(doctree.findall(nodes.math)) if app.builder.format == "html" else []:
-        parent = formula.parent
-        index = parent.index(formula)
-        after = parent[index + 1] if index + 1 < len(parent) else None
-        if isinstance(after, nodes.Text) and (mark := re.match(r"([,.)]|\u00a0\S)+", after)):
-            glued = nodes.inline("", "", formula, nodes.Text(mark[0]), classes=["nobreak"])
-            parent[index : index + 2] = [glued, nodes.Text(after[mark.end() :])]
-
-
 def setup(app: Sphinx) -> None:
-    app.connect("doctree-resolved", glue_punctuation, priority=901)
     app.connect("doctree-resolved", set_typography, priority=900)

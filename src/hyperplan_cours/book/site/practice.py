@@ -17,6 +17,7 @@ from sphinx.application import Sphinx
 from sphinx.util import logging
 
 from hyperplan_cours.book.markup import french_spacing, page_number
+from hyperplan_cours.book.mathml import glue_punctuation, mathml
 from hyperplan_cours.book.notebooks.plain import Exporter, QuizText
 from hyperplan_cours.book.site.activities import titled_sections
 from hyperplan_cours.book.site.exporting import after_pages
@@ -26,10 +27,11 @@ from hyperplan_cours.exercises.values import Target, usual_mistakes
 from hyperplan_cours.problems.bank import BANK
 from hyperplan_cours.problems.model import PencilProblem, ProblemKind, Subquestion
 from hyperplan_cours.problems.papers import ON_SITE, public
-from hyperplan_cours.problems.rendering import FIGURE_TEXT, html, picture
+from hyperplan_cours.problems.rendering import FIGURE_TEXT, markdown, picture
 
 PAGE = "chapters/reviser"
 Record = dict[str, Any]
+MARKDOWN = markdown(lambda tex, options: mathml(tex, options["display_mode"]))
 
 
 def short_problems(page: str) -> list[ProblemKind]:
@@ -70,7 +72,8 @@ def tie_questions(app: Sphinx, tree: nodes.document) -> None:
 def _prose(text: str) -> str:
     """Les espaces de la typographie française, hors des formules où l'apostrophe est un prime."""
     pieces = text.replace("$$", "\0").replace("$", "\1$\1").replace("\0", "\1$$\1").split("\1")
-    return html("".join(french_spacing(p) if i % 4 == 0 else p for i, p in enumerate(pieces)))
+    spaced = "".join(french_spacing(p) if i % 4 == 0 else p for i, p in enumerate(pieces))
+    return glue_punctuation(MARKDOWN.render(spaced).strip())
 
 
 def _part(part: Subquestion) -> Record:

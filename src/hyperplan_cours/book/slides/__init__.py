@@ -47,7 +47,7 @@ def write_decks(site: Path, chapters: Sequence[str], course: str, root: Path) ->
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(layout)
     quotes = Quotes(site / "chapters" / f"{name}.html" for name in chapters)
     pictures = sorted(path for path in sources.glob("*") if path.suffix != ".md")
-    shared = environment_digest([HERE, HERE.with_name("markup.py"), *pictures], course)
+    shared = environment_digest([HERE, *sorted(HERE.parent.glob("*.py")), *pictures], course)
     for name in chapters:
         source = sources / f"{name}.md"
         text = source.read_bytes() if source.exists() else b""

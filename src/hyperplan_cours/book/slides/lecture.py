@@ -15,6 +15,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from hyperplan_cours.book.markup import french_spacing
+from hyperplan_cours.book.mathml import glue_punctuation, mathml
 from hyperplan_cours.book.slides.quotes import Quotes
 
 CUES = {
@@ -24,8 +25,6 @@ CUES = {
 }
 MINUTES = re.compile(r"\s*(\d+(?:[.,]\d+)?)\s*(?:min\.?|minutes?)\s*", re.IGNORECASE)
 CHOICE = re.compile(r"\[([ xX])\]\s*")
-# Un navigateur couperait la ligne entre une formule et sa ponctuation.
-PUNCTUATED = re.compile(r'\(?<span class="math">[^<]*</span>(?:[,.)]|\u00a0[:;?!»%])*')
 STEPS = "pas"  # « $$ … $$ (pas) » découvre ses lignes une à une
 UNCLOSED = "une formule ouverte par « $$ » n'est pas refermée."
 
@@ -67,16 +66,16 @@ def _replace(token: Token, html: str) -> None:
 
 
 def _formula(token: Token) -> None:
-    tex = escape(token.content)
     if token.type == "math_inline":
-        return _replace(token, rf'<span class="math">\({tex}\)</span>')
+        return _replace(token, f'<span class="math">{mathml(token.content)}</span>')
     if re.search(r"\n\s*\n#|\$\$", token.content):  # elle a avalé la suite
         raise ValueError(UNCLOSED)
     if token.info not in ("", STEPS):
         raise ValueError(
             f"après une formule, seul « ({STEPS}) » a un sens, non « ({token.info}) »."
         )
-    return _replace(token, rf'<div class="math {"steps" if token.info else ""}">\[{tex}\]</div>')
+    classes = "math steps" if token.info else "math"
+    return _replace(token, f'<div class="{classes}">{mathml(token.content, True)}</div>')
 
 
 def _picture(token: Token, folder: Path) -> None:
@@ -132,8 +131,7 @@ def _prepare(tokens: list[Token], rank: int, folder: Path, quotes: Quotes) -> No
 def _slide(tokens: list[Token]) -> Slide:
     def html(part: list[Token]) -> str:
         kept = [token for token in part if token.type != "notes"]
-        text = MARKDOWN.renderer.render(kept, MARKDOWN.options, {})
-        return PUNCTUATED.sub(r'<span class="nobreak">\g<0></span>', text)
+        return glue_punctuation(MARKDOWN.renderer.render(kept, MARKDOWN.options, {}))
 
     notes = [rank for rank, token in enumerate(tokens) if token.type == "notes"]
     end, minutes = min(notes, default=len(tokens)), sum(tokens[k].meta["minutes"] for k in notes)

@@ -47,7 +47,6 @@ def reading(engine, server, **options):
     page.on("request", lambda sent: sent.url.startswith(local) or problems.append(sent.url))
     server.asked.clear()
     page.goto(f"{server.address}/chapters/{PAGE}.html")
-    page.evaluate("async () => { await MathJax.startup.promise; }")
     yield page
     context.close()
     assert problems == []
@@ -199,7 +198,6 @@ def test_on_a_phone_and_in_a_second_tab(browser, server, serious_findings):
     phone = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "color_scheme": "dark"}
     with reading(browser, server, **phone) as page:
         other = page.context.new_page()
-        other.route("**/mathjax/**", lambda route: route.abort())
         other.goto(page.url)
         order = page.locator("#a-preuve-borne-test")
         for rank in proofs.solution(find("preuve-borne-test")):

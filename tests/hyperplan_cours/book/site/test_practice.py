@@ -80,7 +80,6 @@ def test_a_chapter_feeds_the_page_open_in_another_tab_day_after_day(site, browse
     with browser.new_context(reduced_motion="reduce") as context:
         review, chapter = context.new_page(), context.new_page()
         context.set_default_timeout(120_000)
-        context.route("**/mathjax/**", lambda route: route.abort())  # inutile ici, et lent
         review.goto((site / PAGE).as_uri())
         chapter.goto((site / "chapters/05-borne-test.html").as_uri())
         for choice in ("wrong", "right"):  # le second choix ne rachète pas le premier
@@ -155,7 +154,6 @@ def test_every_question_of_the_page_is_typeset_and_none_is_a_long_problem(site, 
     report = page.evaluate("""async () => {
         const {cards, variantsOf} = await import("#site/bank.js");
         const box = document.body.appendChild(document.createElement("div"));
-        box.className = "mathjax_process";
         box.hidden = true;
         let html = practiceBank.flatMap(c => c.objectives.map(o => o.text)).join("");
         for (const card of cards) {
@@ -165,8 +163,7 @@ def test_every_question_of_the_page_is_typeset_and_none_is_a_long_problem(site, 
             html += text + parts.map(p => p.text + p.solution) + choices.map(c => c.text + c.why);
         }
         box.innerHTML = html;
-        await MathJax.typesetPromise([box]);
-        const faults = box.querySelectorAll("mjx-merror, mjx-mtext[style*='red']").length;
+        const faults = box.querySelectorAll(".math:not(:has(math))").length;
         return {ids: Object.keys(practiceTexts), faults, text: box.textContent};
     }""")
     problems = {name for name in report["ids"] if not name.startswith("quiz/")}

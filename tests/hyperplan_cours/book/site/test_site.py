@@ -40,16 +40,16 @@ SURVEY = """async () => {
     const overflows = block => block.scrollWidth > block.clientWidth + 3;
     const scrolls = block =>
         overflows(block) && /auto|scroll/.test(getComputedStyle(block).overflowX);
-    const formulas = all("div.math > mjx-container");
+    const formulas = all(".formula");
     const survey = {
         opened,
         width: document.documentElement.scrollWidth,
         margin: all("article h1")[0].getBoundingClientRect().left,
         formulas: formulas.length,
         wide: formulas.filter(overflows).map(formula => formula.textContent.slice(0, 60)),
-        unsigned: all("article :is(div, pre, div > mjx-container):not([data-more])")
+        unsigned: all("article :is(div, pre):not([data-more])")
             .filter(scrolls).map(block => block.outerHTML.slice(0, 120)),
-        untypeset: all("mjx-merror, mjx-mtext[style*='red'], .math:not(:has(mjx-container))")
+        untypeset: all(".math:not(:has(math))")
             .length,
         labs: all(".lab").map(lab => [lab.ariaLabel, lab.querySelectorAll("svg *").length]),
         links: [...new Set([...document.links].map(link => link.href))],
@@ -70,7 +70,7 @@ SURVEY = """async () => {
     survey.images = all("article img").map(image => [image.alt, image.naturalWidth]);
 
     // Les formules sont vérifiées : sans leurs milliers d'éléments, tout ce qui suit va vite.
-    all("mjx-container").forEach(formula => formula.replaceWith("x"));
+    all("math").forEach(formula => formula.replaceWith("x"));
     // Un titre cité garde sa langue.
     all(".citation em, a[href*='bibliographie.html#']").forEach(title => title.remove());
     const names = "title aria-label alt placeholder data-tooltip data-bs-original-title".split(" ");
@@ -147,7 +147,6 @@ def test_the_problems_that_the_practice_page_adds_fit_a_phone_too(site, visit):
         const texts = Object.values(practiceTexts).map(([first]) => first.text)
             .filter(text => text.includes("<div"));
         document.querySelector(".practice-card").innerHTML = texts.join("");
-        await MathJax.typesetPromise();
     }""")
     seen = page.evaluate(SURVEY)
     assert seen["formulas"] > 10 and len(seen["wide"]) <= 0.05 * seen["formulas"]

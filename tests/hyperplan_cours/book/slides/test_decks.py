@@ -23,10 +23,10 @@ SURVEY = """() => Reveal.getSlides().map((slide, rank) => {
         title: slide.querySelector("h1, h2").textContent,
         size: size(body),
         inLab: Math.min(99, ...written.map(size)),
-        overflows: all(".body > *, mjx-math, .lab :not(svg *)").some(outside)
+        overflows: all(".body > *, math, .lab :not(svg *)").some(outside)
             || body.scrollHeight > body.clientHeight + 1,
-        broken: slide.querySelectorAll(`mjx-merror, mjx-mtext[style*=red], .bench:not(:has(svg)),
-            .math:not(:has(mjx-container)), .steps:not(:has(.fragment))`).length
+        broken: slide.querySelectorAll(`.bench:not(:has(svg)),
+            .math:not(:has(math)), .steps:not(:has(.fragment))`).length
             + all("img").filter(image => !image.naturalWidth).length
             + /[$]|pas calculée/.test(slide.innerText),
     };
@@ -76,7 +76,7 @@ def test_every_slide_is_whole_legible_and_inside_its_frame(name, site, project):
 
 def test_a_derivation_and_an_answer_come_one_click_at_a_time(project):
     page = project("08-marge", ".steps")
-    rows = page.locator(".present .steps mjx-itable > mjx-mtr")
+    rows = page.locator(".present .steps mtr")
     for shown in (1, 2, 3):
         assert [row.is_visible() for row in rows.all()] == [k < shown for k in range(3)]
         assert not page.locator(".present blockquote").is_visible()

@@ -69,14 +69,14 @@ def test_a_source_typed_loosely_gives_the_same_deck(deck):
     loose = "\n".join(["\ufeff", *lines, "...", "{{eq-un}} ", "NOTES (1.5 minutes): Dire $x$."])
     assert deck(loose.replace("\n", "\r\n")) == page
     assert page.select("section")[1]["data-minutes"] == "1.5"
-    assert page.select(".notes")[1].get_text().strip() == "Dire \\(x\\)."
+    assert page.select(".notes")[1].get_text().strip() == "Dire x."
 
 
 def test_the_teachers_text_stays_text(deck):
     text = "<script>a</script> & $a<b$"
     page = deck(f"# {text}\n## A\n{text}\n```\n## B\n{{{{ absent }}}}\n```\nNotes : {text}")
     assert len(page.select("section")) == 2 and not page.select("main script")
-    assert page.main.get_text().count("<script>a</script> & \\(a<b\\)") == 3
+    assert page.main.get_text().count("<script>a</script> & a<b") == 3
 
 
 def test_a_deck_is_redone_only_when_what_it_shows_changes(deck, tmp_path, monkeypatch):

@@ -32,9 +32,3 @@ export async function variantsOf(card) {
 /** L'adresse d'une activité, que frame.js remet à zéro si elle est à refaire. @param {Card} card @param {boolean} again */
 export const addressOf = (card, again) =>
   `${chapterOf(card).name}.html${again ? `?refaire=${card.id}` : ""}#${card.anchor}`;
-
-/** Compose les formules d'un bloc ajouté à la page. @param {HTMLElement} block */
-export async function typeset(block) {
-  await Reflect.get(window, "MathJax")?.startup?.promise;
-  await Reflect.get(window, "MathJax")?.typesetPromise?.([block]);
-}

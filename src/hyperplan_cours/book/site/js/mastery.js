@@ -1,6 +1,6 @@
 // « Où vous en êtes » : l'état de chaque objectif, d'après les questions que ses sections enseignent.
 
-import { addressOf, chapters, typeset } from "#site/bank.js";
+import { addressOf, chapters } from "#site/bank.js";
 import { button, make } from "#site/dom.js";
 import { standing } from "#site/schedule.js";
 
@@ -48,8 +48,6 @@ function chapterView(chapter, ask) {
     make("summary", {}, heading, dots, tally),
     list,
   );
-  // Les formules ne sont composées que pour qui déplie le chapitre.
-  element.addEventListener("toggle", () => typeset(list), { once: true });
   const rows = rowsOf(chapter).map(({ text, sections, subjects }) => {
     const [dot, badge] = [make("span"), make("span", { className: "practice-state" })];
     const entries = chapter.cards

@@ -4,7 +4,7 @@
 import { make, select } from "#site/dom.js";
 import { fitFormulas } from "#site/formulas.js";
 
-const SCROLLERS = "pre, .output, div.math > mjx-container, .pst-scrollable-table-container, .zoom";
+const SCROLLERS = "pre, .output, .formula, .pst-scrollable-table-container, .zoom";
 
 /** Signale le côté où il reste à voir, et rend le bloc accessible au clavier. @param {HTMLElement} block */
 function showScrolling(block) {
@@ -43,13 +43,13 @@ for (const output of document.querySelectorAll(".cell_output pre")) {
 }
 
 addEventListener("load", async () => {
-  await Reflect.get(window, "MathJax")?.startup?.promise;
   await document.fonts.ready;
   const article = document.querySelector("article");
   if (!article) return;
   const widths = new WeakMap();
   // Les blocs sont cherchés à chaque fois : la page « Réviser » en ajoute après son chargement.
   const refresh = () => {
+    fitFormulas(article);
     const blocks = select(SCROLLERS, article);
     const changed = blocks.filter(
       (block) => block.clientWidth && widths.get(block) !== block.clientWidth,
@@ -58,7 +58,6 @@ addEventListener("load", async () => {
       widths.set(block, block.clientWidth);
       block.onscroll = () => showScrolling(block);
     }
-    fitFormulas(changed.filter((block) => block.matches("mjx-container")));
     changed
       .filter((block) => block.scrollWidth > block.clientWidth || "more" in block.dataset)
       .forEach(showScrolling);

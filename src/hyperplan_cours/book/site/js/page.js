@@ -100,8 +100,7 @@ function highlightWords(passage) {
   CSS.highlights.set("mots", new Highlight(...ranges));
 }
 
-addEventListener("load", async () => {
-  await Reflect.get(window, "MathJax")?.startup?.promise;
+addEventListener("load", () => {
   const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
   if (target) highlightWords(target.closest("dl") ?? target);
 });

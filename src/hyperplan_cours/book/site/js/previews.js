@@ -1,6 +1,7 @@
 // Un renvoi montre sa cible sur place : au survol, au focus ou au toucher. Voir previews.py.
 
 import { button, make, runScript, select, siteRoot } from "#site/dom.js";
+import { fitFormulas } from "#site/formulas.js";
 
 const SITE = siteRoot();
 const PATIENCE = 250; // en ms : une souris qui ne fait que passer n'ouvre ni ne ferme rien
@@ -68,6 +69,7 @@ async function show(link) {
   link.closest(".apercu, article")?.append(box);
   opened.set(link, box);
   box.showPopover();
+  fitFormulas(box);
   block.id = `apercu-${opened.size}`;
   link.setAttribute("aria-describedby", block.id);
   place(box, link);

@@ -1,7 +1,7 @@
 // La page « Réviser » : elle tire la question qui presse le plus, et montre où en est le lecteur.
 
 import { BadFile, exportProgress, importProgress } from "#site/backup.js";
-import { addressOf, cards, chapterOf, chapters, nameOf, typeset, variantsOf } from "#site/bank.js";
+import { addressOf, cards, chapterOf, chapters, nameOf, variantsOf } from "#site/bank.js";
 import { askCard } from "#site/card.js";
 import { button, make, saveFile, select } from "#site/dom.js";
 import { masteryMap } from "#site/mastery.js";
@@ -196,11 +196,9 @@ async function render() {
       ),
     );
   }
-  Reflect.get(window, "MathJax")?.typesetClear?.([sheet]);
   sheet.replaceChildren(...content);
   sheet.dataset.card = card?.id ?? "";
-  await typeset(sheet);
-  if (current === session.current) sheet.ariaBusy = "false";
+  sheet.ariaBusy = "false";
 }
 
 /** @param {Card | undefined} card */

@@ -35,7 +35,7 @@
     for (const block of all(body, ":scope > *")) {
       if (block.matches(".pause")) step++;
       else if (step >= 0) hold(block);
-      const rows = block.matches(".steps") ? block.querySelector("mjx-itable")?.children : null;
+      const rows = block.matches(".steps") ? block.querySelector("mtable")?.children : null;
       for (const node of [...Array.from(rows ?? []).slice(1), ...all(block, ".right")]) {
         step++;
         node.classList.toggle("custom", node.matches(".right")); // visible, puis mise en valeur
@@ -65,7 +65,6 @@
   );
 
   addEventListener("load", async () => {
-    await globals.MathJax.startup.promise;
     await document.fonts.ready;
     for (const body of all(document, ".body")) {
       fit(body);

@@ -32,11 +32,9 @@ addEventListener("deckready", () => {
     desk = open("", "", "width=760,height=560");
     if (!desk) return;
     const { head, body, documentElement } = desk.document;
-    const style = /** @type {HTMLStyleElement} */ (document.getElementById("MJX-CHTML-styles"));
-    const formulas = Array.from(style.sheet?.cssRules ?? [], (rule) => rule.cssText).join("");
-    head.innerHTML = `<title>Notes</title><style>${formulas}</style>`;
-    const sheet = /** @type {HTMLLinkElement} */ (document.querySelector("[href$='deck.css']"));
-    head.append(Object.assign(sheet.cloneNode(), { href: sheet.href }));
+    head.innerHTML = "<title>Notes</title>";
+    for (const { href } of document.styleSheets)
+      if (href) head.insertAdjacentHTML("beforeend", `<link rel="stylesheet" href="${href}">`);
     [documentElement.lang, body.className] = ["fr", "desk"];
     body.innerHTML = `<button title="Remettre à zéro">0:00</button><main></main>`;
     const timer = /** @type {HTMLElement} */ (body.firstChild);

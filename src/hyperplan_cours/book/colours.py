@@ -1,4 +1,4 @@
-r"""Les quatre couleurs que ``\textcolor`` donne à un terme, hors du site (voir ``formules.css``)."""
+r"""Les couleurs de ``\textcolor``, dans le PDF et les carnets (pour le site : ``formules.css``)."""
 
 import re
 

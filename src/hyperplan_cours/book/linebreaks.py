@@ -117,7 +117,7 @@ def _group(row: Element, display: bool) -> None:
 
 
 def allow_breaks(formula: Element) -> None:
-    """Prépare une formule à se couper. Un calcul sur plusieurs lignes le peut ; une matrice, non."""
+    """Prépare une formule à se couper. Un calcul aligné le peut ; une matrice, non."""
     display = formula.get("display") == "block"
     if display and len(formula) == 1 and formula.find("mtable[@displaystyle='true']") is not None:
         formula[0].set("class", "lines")

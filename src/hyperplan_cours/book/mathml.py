@@ -89,9 +89,5 @@ def mathml(tex: str, display: bool = False) -> str:
 
 def glue_punctuation(html: str) -> str:
     """Un navigateur couperait la ligne entre une formule et la virgule qui la suit."""
-    return PUNCTUATED.sub(
-        lambda found: (
-            f'<span class="nobreak">{found[0]}</span>' if any(found.groups()) else found[0]
-        ),
-        html,
-    )
+    glued = '<span class="nobreak">{}</span>'.format
+    return PUNCTUATED.sub(lambda found: glued(found[0]) if any(found.groups()) else found[0], html)

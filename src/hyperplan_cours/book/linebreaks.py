@@ -36,12 +36,12 @@ def _width(node: Element) -> float:
     if node.tag == "mo":
         return 1.25 if node.text in RELATIONS | OPERATIONS | LARGE else 0.4
     if not len(node):
-        return 0.5 * len(node.text or "")
+        return 0.55 * len(node.text or "")
     first, *others = map(_width, node)
     if node.tag in ("msub", "msup", "msubsup"):
         return first + 0.7 * max(others)
     stacked = node.tag.startswith(("mfrac", "munder", "mover", "mtable"))
-    return max([first, *others]) if stacked else first + sum(others)
+    return max([first, *others]) if stacked else first + sum(others) + (node.tag == "msqrt")
 
 
 def _stretches(node: Element) -> bool:

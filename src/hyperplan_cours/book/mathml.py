@@ -6,7 +6,7 @@ math-core traduit ; on retouche ici ce qu'il en sort, et ``linebreaks`` dit où 
 
 import re
 from functools import cache
-from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from math_core import LatexError, LatexToMathML
 
@@ -51,7 +51,17 @@ def _convert(tex: str, display: bool) -> Element:
 NAMES = {_convert(rf"\textcolor{{{name}}}{{x}}", False)[0].get("style"): name for name in COLOURS}
 
 
+def _row(*nodes: Element) -> Element:
+    row = Element("mrow")
+    row.extend(nodes)
+    return row
+
+
 def _retouch(node: Element) -> None:
+    """Pose les classes de la feuille de style, et contourne les défauts des navigateurs."""
+    if node.tag.startswith(("msub", "msup", "munder", "mover", "mfrac")):
+        # Firefox ne réduit pas un indice qui change de police.
+        node[:] = [_row(child) if child.tag == "mtext" else child for child in node]
     if node.get("style") in NAMES:
         node.set("class", NAMES[node.attrib.pop("style")])
     elif node.tag == "mo" and node.text == "⋆":
@@ -62,10 +72,7 @@ def _retouch(node: Element) -> None:
             node.set("class", "arrow")
             node[1].text = "→"
     elif node.tag in ("msub", "msup", "msubsup") and "minsize" in node[0].attrib:
-        base = Element("mrow")  # seul sous un exposant, « \big) » y perd sa taille
-        SubElement(base, "mn")
-        base.append(node[0])
-        node[0] = base
+        node[0] = _row(Element("mn"), node[0])  # seul sous un exposant, « \big) » y perd sa taille
     elif node.tag == "mtable" and node.get("displaystyle") == "true":
         for cell in (cell for row in node for cell in row[1::2]):
             if len(cell) and cell[0].text in OPERATIONS:  # « & + b » continue la ligne d'avant

@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tempfile
+from copy import deepcopy
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -62,10 +63,13 @@ def _cut_font(source: Path, target: Path) -> None:
     constants = font["MATH"].table.MathConstants
     constants.SubscriptBaselineDropMin.Value = 0
     constants.SuperscriptBaselineDropMax.Value = 360
+    # Et ½ n'écarte pas les lignes d'un paragraphe.
+    constants.FractionNumeratorShiftUp.Value = 450
+    constants.FractionDenominatorShiftDown.Value = 380
     # Les lettres des indices et le prime, que Chromium ne cherche pas sous l'écriture « math ».
     scripts = {record.ScriptTag: record for record in font["GSUB"].table.ScriptList.ScriptRecord}
     for record in scripts.values():
-        record.Script = scripts["math"].Script
+        record.Script = deepcopy(scripts["math"].Script)
     options = subset.Options(hinting=False, layout_features=["ssty", "kern"], name_IDs=["*"])
     cutter = subset.Subsetter(options)
     cutter.populate(unicodes=subset.parse_unicodes(CHARACTERS))

@@ -64,12 +64,13 @@ class Lab(LiveFigure):
 
     Parameters
     ----------
-    name : {"svm", "dual", "borne-test", "pac-bayes"}
+    name : {"svm", "dual", "borne-test", "pac-bayes", "seuil", "relevement", "produit", "primal"}
         Le laboratoire.
     preset : str, facultatif
         Son réglage de départ ; par défaut, le premier. Pour ``"svm"`` : ``"accueil"``, ``"marge"``,
         ``"noyau"``, ``"clous"``, ``"intrus"`` ou ``"prix"``. Pour ``"dual"`` : ``"main"`` ou
         ``"smo"``. Pour ``"borne-test"`` : ``"couverture"`` ou ``"meilleur"``.
+        Pour ``"seuil"`` : ``"cueillette"`` ou ``"bayes"``.
     X, y : tableaux, facultatifs
         Pour ``"svm"``, vos propres exemples : au plus 150, à deux attributs, étiquetés ±1.
         Le laboratoire ne prend alors aucun pari.

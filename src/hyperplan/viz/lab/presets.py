@@ -88,6 +88,13 @@ def _ten_voters() -> Settings:
     return data | {"m": 30, "delta": 0.05, "limits": [0, 17, 1.5, 15]}
 
 
+def _threshold(m: int = 0) -> Settings:
+    rng, bells = np.random.default_rng(0), {"edible": [10, 2], "toxic": [6, 1]}
+    y, z = np.where(rng.random(m) < 0.5, 1, -1), rng.standard_normal(m)
+    sample = {"x": np.where(y > 0, 10 + 2 * z, 6 + z).tolist(), "y": y.tolist()}
+    return bells | ({"threshold": 8, "sample": sample} if m else {"threshold": 9})
+
+
 _EVERY = ["kernel", "C", "gamma"]
 PRESETS: dict[str, dict[str, Callable[[], Settings]]] = {
     "svm": {
@@ -103,5 +110,9 @@ PRESETS: dict[str, dict[str, Callable[[], Settings]]] = {
         "couverture": partial(_test_sets, 0.13, choose=False),
         "meilleur": partial(_test_sets, 0.5, choose=True),
     },
+    "seuil": {"cueillette": partial(_threshold, 15), "bayes": _threshold},
+    "relevement": {"anneaux": lambda: _sample("rings", 100) | {"height": 2.1}},
+    "produit": {"opposes": lambda: _sample("rings", 100) | {"pair": [[-2, 0], [2, 0]]}},
+    "primal": {"region": lambda: _sample("separable", 20) | {"w": [0.8, 1.25]}},
     "pac-bayes": {"dix-votants": _ten_voters},
 }

@@ -7,6 +7,7 @@ from scipy.stats import binom
 from hyperplan import bounds
 from hyperplan._common import fr
 from hyperplan.svm import SVM
+from hyperplan.viz.lab.plane_stills import bells, bowl, region
 from hyperplan.viz.lab.presets import Settings
 from hyperplan.viz.margins import plot_svm
 from hyperplan.viz.plots import plot_data
@@ -55,3 +56,4 @@ def _posterior(ax: Axes, settings: Settings) -> None:
 
 
 STILLS = {"svm": _solution, "dual": _solution, "borne-test": _pile, "pac-bayes": _posterior}
+STILLS |= {"seuil": bells, "relevement": bowl, "produit": bowl, "primal": region}

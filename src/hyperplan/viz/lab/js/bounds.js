@@ -42,3 +42,14 @@ export function mcallester(m, delta) {
   return (/** @type {number} */ q, /** @type {number} */ kl) =>
     Math.min(1, q + Math.sqrt((kl + Math.log((m + 1) / delta)) / (2 * m)));
 }
+
+/** Pr(Z > t), à 10⁻¹⁴ près, par la série t + t³/3 + t⁵/(3·5) + … @param {number} t */
+export function normalTail(t) {
+  if (Math.abs(t) > 8) return Number(t < 0);
+  let total = 0;
+  for (let k = 3, term = t; Math.abs(term) > 1e-17; k += 2) {
+    total += term;
+    term *= (t * t) / k;
+  }
+  return 0.5 - (total * Math.exp((-t * t) / 2)) / Math.sqrt(2 * Math.PI);
+}

@@ -26,6 +26,16 @@ export const disc = (kind, [u, v], radius) =>
 export const label = (kind, [u, v], content) =>
   `<text class="${kind}" x="${u}" y="${v}">${content}</text>`;
 
+/** @param {string} kind @param {Point} tail @param {Point} tip */
+export function arrow(kind, tail, [u, v]) {
+  const angle = Math.atan2(v - tail[1], u - tail[0]);
+  const barb = (/** @type {number} */ turn) => [
+    u - 13 * Math.cos(angle + turn),
+    v - 13 * Math.sin(angle + turn),
+  ];
+  return line(`${kind} thick`, tail, [u, v]) + area(kind, [u, v], barb(0.35), barb(-0.35));
+}
+
 /** Un rond bleu pour +1, un triangle orange pour −1. @param {number} y @param {Point} center */
 export function marker(y, [u, v], r = 5.5) {
   if (y > 0) return disc("example blue", [u, v], r);

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyBboxPatch
 
-from hyperplan.viz.style import BLUE, GRAY, INK, LIGHT_BLUE, LIGHT_ORANGE, ORANGE
+from hyperplan.viz.style import BLUE, GRAY, GREEN, INK, LIGHT_BLUE, LIGHT_ORANGE, ORANGE, PURPLE
 
 
 def plot_flow(rows: Mapping[str, tuple[str, str, str]], ax: Axes | None = None) -> Axes:
@@ -50,9 +50,11 @@ def plot_mushroom(position: float, stem: float, cap: float, label: int, ax: Axes
     angles = np.linspace(0, np.pi, 40)
     ax.fill(position + np.array([-0.8, -0.55, 0.55, 0.8]), [0, stem, stem, 0], fc=face, ec=edge)
     ax.fill(position + cap / 2 * np.cos(angles), stem + cap / 3 * np.sin(angles), fc=face, ec=edge)
-    arrow = {"arrowstyle": "<->", "shrinkA": 0, "shrinkB": 0}
+    tall, wide = (
+        {"arrowstyle": "<->", "shrinkA": 0, "shrinkB": 0, "color": c} for c in (GREEN, PURPLE)
+    )
     top = stem + cap / 3 + 0.6
-    ax.annotate("", (position + 1.5, 0), (position + 1.5, stem), arrowprops=arrow)
-    ax.annotate("", (position - cap / 2, top), (position + cap / 2, top), arrowprops=arrow)
-    ax.text(position + 1.9, stem / 2, "$x_1$", va="center")
-    ax.text(position, top + 0.4, "$x_2$", ha="center")
+    ax.annotate("", (position + 1.5, 0), (position + 1.5, stem), arrowprops=tall)
+    ax.annotate("", (position - cap / 2, top), (position + cap / 2, top), arrowprops=wide)
+    ax.text(position + 1.9, stem / 2, "$x_1$", va="center", color=GREEN)
+    ax.text(position, top + 0.4, "$x_2$", ha="center", color=PURPLE)

@@ -11,6 +11,9 @@ HINT, LATER, DETOUR = "Indice", "seconde lecture", "Pour aller plus loin"  # les
 FIGURE, REPLY, PAUSE = "Figure", "La réponse", "Vous pouvez vous arrêter ici"
 DISPLAYS = ("print", "plt.show", "viz.Table", "viz.Lab", "viz.Slider")
 FOLD = "<details><summary><b>{}</b></summary>\n\n{}\n\n</details>"  # un repli, dans un carnet
+# Firefox refuse une table d'importation qui suit un module. Dans une page du site, où elle vient à
+# la fin, le script d'un laboratoire attend donc que js/page.js le lance.
+LAB_SCRIPT, WAITING_LAB_SCRIPT = '<script type="module">', '<script type="text/x-lab">'
 STATEMENTS = {
     "theorem": "Théorème",
     "lemma": "Lemme",

@@ -1,11 +1,15 @@
 """L'habillage des pages du site : feuille de style, scripts, boutons, carnets à télécharger."""
 
 import json
+import re
+import shutil
+from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from docutils import nodes
 from nbformat import v4
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -13,14 +17,21 @@ from sphinx.config import Config
 from hyperplan_cours.book.build.execution import read_notebook
 from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, with_install_cell
 from hyperplan_cours.book.edition import read_edition
-from hyperplan_cours.book.markup import page_number
+from hyperplan_cours.book.fonts import copy_fonts
+from hyperplan_cours.book.markup import LAB_SCRIPT, WAITING_LAB_SCRIPT, page_number
 from hyperplan_cours.book.notebooks.origin import stamp
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.site.exporting import after_pages
 from hyperplan_cours.book.site.modules import use_module
 
 STATIC = Path(__file__).with_name("static")
-UNUSED = ("thebe", "toggle", "design", "sphinx_highlight")
+SHEETS = ("cadre.css", "livre.css", "cellules.css", "annexes.css")
+# Ce qu'apportent Sphinx, le thème de Jupyter Book et ses extensions, et dont layout.html se passe.
+UNUSED = re.compile(
+    r"styles|scripts|vendor|locales|images|basic\.css|pygments|mystnb|proof\.css|exercise\.css"
+    r"|copybutton|clipboard|doctools|searchtools|documentation_options|translations|language_data"
+    r"|togglebutton|design-tabs|sphinx[-_]|webpack|sbt-"
+)
 REDIRECT = """<!DOCTYPE html>
 <html lang="fr"><meta charset="utf-8"><title>{1}</title>
 <meta http-equiv="refresh" content="0; url={0}"><a href="{0}">Ouvrir le livre</a></html>
@@ -32,38 +43,52 @@ def add_static_files(app: Sphinx, config: Config) -> None:
     config.templates_path = [*config.templates_path, str(STATIC.with_name("templates"))]
 
 
-def dress_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    def needed(asset: Any) -> bool:  # même désactivé, Thebe lève une erreur à chaque page
-        text = f"{asset.filename} {asset.attributes.get('body', '')}".lower()
-        return not any(name in text for name in UNUSED)
-
-    def button(label: str, tooltip: str, icon: str, url: str) -> None:
-        link = {"type": "link", "url": url, "tooltip": tooltip, "icon": icon, "label": label}
-        context["header_buttons"].insert(0, link)
-
-    for module in ("page.js", "narrow.js"):
-        use_module(app, module)
-    for kind in ("script_files", "css_files"):
-        context[kind][:] = filter(needed, context[kind])
-    # Le thème recopie ces deux noms tels quels.
-    context["theme_logo"] = {**context.get("theme_logo", {}), "text": escape(app.config.html_title)}
-    context["author"] = escape(app.config.author)
-    options = app.config.html_theme_options
+def _links(app: Sphinx, page: str, context: dict[str, Any]) -> Iterator[tuple[str, str, str, str]]:
+    """Les boutons du bandeau : icône, libellé, explication, adresse."""
+    options, name = app.config.html_theme_options, Path(page).name
     repository = options.get("repository_url", "").rstrip("/").removesuffix(".git")
     if context.get("page_source_suffix") == ".ipynb":
-        notebook = f"carnets/{Path(page).name}.ipynb"
-        button(
-            "notebook", "Télécharger le carnet", "fas fa-download", context["pathto"](notebook, 1)
-        )
+        notebook = f"carnets/{name}.ipynb"
+        yield "notebook", "Carnet", "Télécharger le carnet", context["pathto"](notebook, 1)
         if page_number(page).isdigit():
-            deck = context["pathto"](f"diapos/{Path(page).name}.html", 1)
-            button("deck", "Projeter le diaporama", "fas fa-display", deck)
+            deck = context["pathto"](f"diapos/{name}.html", 1)
+            yield "deck", "Diaporama", "Projeter le diaporama", deck
         if repository:
             source = f"{quote(repository, safe='')}/{options['repository_branch']}"
             url = f"https://mybinder.org/v2/git/{source}?urlpath=lab/tree/{notebook}"
-            button("binder", "Exécuter le carnet sur Binder", "fas fa-rocket", url)
+            yield "binder", "Binder", "Exécuter le carnet sur Binder", url
     if repository:
-        button("repository", "Voir les sources", "fas fa-code", repository)
+        yield "repository", "Sources", "Voir les sources", repository
+
+
+def _is_needed(asset: Any) -> bool:
+    if not asset.filename:  # un script écrit dans la page
+        return not re.search("thebe|toggle|DOCUMENTATION_OPTIONS", asset.attributes["body"])
+    return not UNUSED.match(asset.filename.removeprefix("_static/"))
+
+
+def dress_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    for module in ("masthead.js", "page.js", "narrow.js"):
+        use_module(app, module)
+    for kind in ("script_files", "css_files"):
+        context[kind][:] = filter(_is_needed, context[kind])
+    context["links"] = list(_links(app, page, context))
+    context["body"] = context.get("body", "").replace(LAB_SCRIPT, WAITING_LAB_SCRIPT)
+
+
+def mark_columns(app: Sphinx, tree: nodes.document) -> None:
+    """Une sortie se lit comme une phrase, sauf si des espaces la rangent en colonnes."""
+    for block in tree.findall(nodes.literal_block):
+        if "output" in block["classes"] and re.search(r"\S {3,}\S.*\n.*\S {3,}\S", block.astext()):
+            block["classes"].append("columns")
+
+
+def serve_static_files(app: Sphinx, root: Path) -> None:
+    static = Path(app.outdir, "_static")
+    copy_fonts(static / "polices", web=True)
+    for path in static.iterdir():
+        if UNUSED.match(path.name) and not (root / "_static" / path.name).exists():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def name_the_site(app: Sphinx, docname: str, source: list[str]) -> None:
@@ -98,4 +123,7 @@ def setup(app: Sphinx) -> None:
     app.connect("source-read", name_the_site)
     app.connect("html-page-context", dress_page, priority=900)
     after_pages(app, write_extras)
-    app.add_css_file("livre.css", priority=900)
+    after_pages(app, serve_static_files)
+    app.connect("doctree-read", mark_columns)
+    for sheet in SHEETS:
+        app.add_css_file(sheet, priority=850)

@@ -37,13 +37,6 @@ def _links_to(page: Path, names: list[str]) -> bool:
     return any(f"{Path(name).name}.html" in article for name in names)
 
 
-def remove_stale_images(app: Sphinx, error: Exception | None) -> None:
-    used = {name for _, name in app.env.images.values()}
-    for path in Path(app.outdir).glob("_images/*"):
-        if path.name not in used:
-            path.unlink()
-
-
 def setup(app: Sphinx) -> None:
     before: dict[str, tuple[str, str]] = {}
 
@@ -69,4 +62,3 @@ def setup(app: Sphinx) -> None:
     app.connect("doctree-read", note_targets, priority=900)
     app.connect("env-before-read-docs", remember)
     app.connect("env-get-updated", outdated)
-    app.connect("build-finished", remove_stale_images)

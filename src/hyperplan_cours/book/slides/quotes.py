@@ -10,6 +10,8 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
+from hyperplan_cours.book.markup import LAB_SCRIPT, WAITING_LAB_SCRIPT
+
 # Analyser des pages entières prendrait plusieurs secondes : on n'analyse que les blocs appelés.
 LABELLED = re.compile(
     r'<(?:div|figure) class="[^"]*\b(?:numbered|math|proof)\b[^"]*" id="(?:equation-)?([^"]+)"'
@@ -50,7 +52,8 @@ class Quotes:
         block = BeautifulSoup(self.raw(label), "html.parser").select("div, figure")[0]
         if block.name == "figure":
             if lab := block.select_one(".lab"):  # son style et son script sont à côté de lui
-                return f'<div class="bench">{"".join(map(str, lab.parent or ""))}</div>'
+                bench = "".join(map(str, lab.parent or ""))
+                return f'<div class="bench">{bench.replace(WAITING_LAB_SCRIPT, LAB_SCRIPT)}</div>'
             picture = block.select_one(".slider") or block.select_one(".cell_output img")
             return f"<figure>{picture}</figure>" if picture else NOT_RUN
         for link in block.select("a.headerlink"):

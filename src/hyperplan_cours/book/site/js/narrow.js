@@ -37,10 +37,6 @@ function offerZoom(image) {
 
 for (const image of document.querySelectorAll(".cell_output img"))
   offerZoom(/** @type {HTMLImageElement} */ (image));
-// Une sortie passe à la ligne, sauf si elle est rangée en colonnes.
-for (const output of document.querySelectorAll(".cell_output pre")) {
-  output.classList.toggle("columns", /\S {3,}\S.*\n.*\S {3,}\S/.test(output.textContent ?? ""));
-}
 
 addEventListener("load", async () => {
   await document.fonts.ready;

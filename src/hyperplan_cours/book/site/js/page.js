@@ -8,6 +8,9 @@ import { startSliders } from "#site/sliders.js";
 const SITE = siteRoot();
 const UNKNOWN_SITE = "ADRESSE_DU_SITE/"; // comme dans wheel.py
 
+// Voir WAITING_LAB_SCRIPT, dans markup.py.
+for (const script of select("script[type='text/x-lab']"))
+  script.replaceWith(make("script", { type: "module", textContent: script.textContent }));
 startSliders();
 startQuizzes();
 
@@ -36,33 +39,7 @@ for (const map of select(".map")) {
   follow(0);
 }
 
-// Ce que le thème écrit en anglais sans passer par un catalogue de traductions.
-/** @type {Record<string, string>} */
-const FRENCH = {
-  "Toggle primary sidebar": "Afficher ou masquer le sommaire du livre",
-  "Toggle secondary sidebar": "Afficher ou masquer le plan de la page",
-  "Toggle hidden content": "Afficher ou masquer le code",
-  Main: "Sommaire du livre",
-};
-for (const name of ["title", "aria-label", "data-bs-original-title"]) {
-  for (const element of select(`[${name}]`)) {
-    const french = FRENCH[element.getAttribute(name) ?? ""];
-    if (french) element.setAttribute(name, french);
-  }
-}
 for (const entry of select(".citation")) entry.role = "listitem";
-
-// Un lien suivi referme le tiroir qui le contient. Le thème rend alors le focus au bouton du
-// tiroir, ce qui interrompt le défilement : on ne part qu'ensuite.
-for (const drawer of /** @type {HTMLDialogElement[]} */ (select("dialog[id$=sidebar-modal]"))) {
-  drawer.addEventListener("click", (event) => {
-    const link = /** @type {Element} */ (event.target).closest("a");
-    if (!link) return;
-    event.preventDefault();
-    drawer.addEventListener("close", () => location.assign(link.href), { once: true });
-    drawer.close();
-  });
-}
 
 // Depuis file://, un lien vers un carnet en afficherait le JSON, et fetch est interdit. Chaque
 // carnet a donc un double, un script (voir pages.py), qui remet son texte à cette fonction.

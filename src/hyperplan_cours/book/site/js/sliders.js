@@ -1,6 +1,6 @@
 // Un curseur choisit parmi des images calculées à la construction du livre.
 
-import { select } from "#site/dom.js";
+import { make, select } from "#site/dom.js";
 
 /** Le rang d'une image ; le dernier curseur varie le plus vite. @param {number[]} positions @param {number[]} sizes */
 export const frameAt = (positions, sizes) =>
@@ -27,6 +27,10 @@ export function startSliders() {
       select("p", slider)[0].textContent = caption;
     };
     slider.addEventListener("input", show);
+    // Les autres images attendent que le lecteur s'approche des réglages.
+    let fetched;
+    const preload = () => (fetched ??= frames.map(([src]) => make("img", { src })));
+    for (const event of ["pointerenter", "focusin"]) slider.addEventListener(event, preload);
     show();
   }
 }

@@ -52,14 +52,7 @@ sphinx:
     myst_heading_anchors: 2
     html_domain_indices: false
     html_use_index: false
-    html_context:
-      default_mode: auto
     html_copy_source: false
-    html_theme_options:
-      use_download_button: false  # l'extension sert à la place un carnet sans balisage MyST
-      footer_content_items: []
-      navbar_persistent: []
-      search_bar_text: Rechercher dans le livre…
     nb_code_prompt_show: Afficher le code
     nb_code_prompt_hide: Masquer le code
     nb_render_markdown_format: myst
@@ -91,30 +84,11 @@ sphinx:
       printindex: ""
       releasename: ""
       extraclassoptions: openany
-      sphinxsetup: >-
-        iconpackage=none, hmargin=2.4cm, TitleColor={RGB}{0,70,110}, InnerLinkColor={RGB}{0,100,156},
-        div.note_border-width=0pt, div.note_border-left-width=2pt, div.note_border-radius=0pt,
-        div.note_border-TeXcolor={RGB}{0,100,156}, div.note_background-TeXcolor={RGB}{245,249,252},
-        div.note_title-background-TeXcolor={RGB}{222,237,246},
-        div.note_title-foreground-TeXcolor={RGB}{0,70,110}, verbatimforcewraps=true
-      fvset: \fvset{fontsize=\footnotesize}
-      preamble: |
-        \newcommand{\finpreuve}{\nopagebreak\par\vspace{-1.2\baselineskip}\hspace*{\fill}\rlap{\;$\blacksquare$}\par}
-        \setlength{\headheight}{14pt}
-        % Un titre, de section ou d'encadré, ne reste pas seul au bas d'une page.
-        \usepackage{etoolbox, multicol}
-        \pretocmd{\section}{\Needspace*{11\baselineskip}}{}{}
-        \BeforeBeginEnvironment{sphinxadmonition}{\Needspace*{6\baselineskip}}
-        \setlength{\tymin}{62pt}
-        \renewcommand{\sphinxtablecontinued}[1]{}  % nos tableaux n'ont pas de numéro à rappeler
-        \setlength{\emergencystretch}{3em}
-        \IfFontExistsTF{DejaVu Sans Mono}{\setmonofont{DejaVu Sans Mono}[Scale=0.87]}{}
-        % La bibliographie suit le titre de son annexe, sans ouvrir un chapitre de plus.
-        \renewenvironment{sphinxthebibliography}[1]
-          {\renewcommand{\chapter}[2]{}\begin{thebibliography}{#1}}{\end{thebibliography}}
+      fontpkg: ""  # les polices, les marges et les encadrés sont dans livre.sty
+      sphinxsetup: iconpackage=none
       maketitle: |
-        \begin{titlepage}\centering\sffamily\vspace*{7cm}
+        \begin{titlepage}\centering\vspace*{7cm}
         {\Huge\bfseries\csname @title\endcsname\par}\vspace{1cm}
-        {\Large Bornes sur le risque, théorie PAC-Bayes\\et machines à vecteurs de support\par}
+        {\Large\itshape Bornes sur le risque, théorie PAC-Bayes\\et machines à vecteurs de support\par}
         \end{titlepage}
       tableofcontents: \renewcommand{\contentsname}{Table des matières}\sphinxtableofcontents

@@ -58,7 +58,8 @@ def _cut(family: str, style: str, folder: Path) -> None:
     font.save(folder / f"{family}-{style}.woff2")
 
 
-def _prepared() -> Path:
+def prepare_fonts() -> Path:
+    """Renvoie le dossier des polices ; le remplir prend une demi-minute, la première fois."""
     packages = [f"fontpkg-{name.lower().replace(' ', '-')}" for name in FAMILIES.values()]
     recipe = Path(__file__).read_bytes() + repr(list(map(version, packages))).encode()
     folder = user_cache_path("hyperplan") / "polices" / hashlib.sha256(recipe).hexdigest()[:16]
@@ -82,4 +83,4 @@ def _prepared() -> Path:
 def copy_fonts(target: Path, web: bool) -> None:
     """Copie les polices et leurs licences : en WOFF2, avec ``polices.css``, ou en TrueType."""
     others = shutil.ignore_patterns(*(["*.ttf"] if web else ["*.woff2", "*.css"]))
-    shutil.copytree(_prepared(), target, ignore=others, dirs_exist_ok=True)
+    shutil.copytree(prepare_fonts(), target, ignore=others, dirs_exist_ok=True)

@@ -18,6 +18,7 @@ from hyperplan_cours.book.build.staging import stage
 from hyperplan_cours.book.build.typesetting import typeset
 from hyperplan_cours.book.build.wheel import write_wheels
 from hyperplan_cours.book.edition import ERRATA, read_edition
+from hyperplan_cours.book.fonts import prepare_fonts
 from hyperplan_cours.book.slides import write_decks
 from hyperplan_cours.book.sources import DECKS, SOURCES, book_root, select
 
@@ -49,7 +50,9 @@ def build(root: Path, output: Path, chapters: Sequence[str] = (), pdf: bool = Fa
     with ThreadPoolExecutor() as pool:
         packing = pool.submit(write_wheels, root, work / "paquets")
         runtime = pool.submit(write_runtime, work / "paquets")
+        fonts = pool.submit(prepare_fonts)
         bare = stage(root, work, chosen if chapters else [])
+        fonts.result()
         print(f"Mise en pages du site{' et du PDF' if pdf else ''}…", flush=True)
         printing = pool.submit(_print, work) if pdf else None
         typeset(work / "sources", work / "html", "html")

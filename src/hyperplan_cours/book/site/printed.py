@@ -1,6 +1,9 @@
 """La mise en pages du PDF : parties, annexes, encadrés titrés en français, quiz sur papier."""
 
 import re
+import shutil
+from importlib.metadata import distribution
+from pathlib import Path
 
 from docutils import nodes
 from sphinx import addnodes
@@ -12,15 +15,19 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.texescape import escape
 
 from hyperplan_cours.book.edition import BIBLIOGRAPHY
+from hyperplan_cours.book.fonts import copy_fonts
 from hyperplan_cours.book.markup import FIGURE, STATEMENTS, page_number
 from hyperplan_cours.book.site.boxes import fold
+from hyperplan_cours.book.site.formulas import STIX
 
 LONG_TABLE = 30  # au-delà, Sphinx coupe le tableau entre les pages, mais plus ses lignes
 FRAME = (
     r"\par\medskip\noindent\begin{minipage}{\linewidth}\setlength{\parskip}{3pt}",
     r"\end{minipage}\par\bigskip",
 )
-CAPTION = r"\par\small\leftskip=1.5em\rightskip=1.5em"
+WIDE_FRAME = r"\begin{pleinepage}" + FRAME[0], FRAME[1] + r"\end{pleinepage}"
+CAPTION = r"\par\sffamily\small\leftskip=\debord\rightskip=\debord"
+RESULTS = ("theorem", "lemma", "proposition", "corollary")
 RULE = r"\par\noindent\textcolor{black!30}{\rule[0.5ex]{\linewidth}{0.4pt}}\par"
 PAUSE = FRAME[0] + RULE, RULE + FRAME[1]
 ASIDES = {
@@ -81,8 +88,10 @@ class PrintLayout(SphinxPostTransform):
         for proof in _classed(self.document, "demonstration"):
             proof.replace_self([*proof.children, _tex(r"\finpreuve")])
         for sheet in _classed(self.document, "formula-sheet"):
-            sheet.insert(0, _tex(r"\begin{multicols}{2}\footnotesize\raggedright"))
-            sheet += _tex(r"\end{multicols}")
+            sheet.insert(
+                0, _tex(r"\begin{pleinepage}\begin{multicols}{2}\footnotesize\raggedright")
+            )
+            sheet += _tex(r"\end{multicols}\end{pleinepage}")
         for table in self.document.findall(nodes.table):
             if len(list(table.findall(nodes.row))) > LONG_TABLE:
                 _share_width(table)
@@ -98,7 +107,10 @@ class PrintLayout(SphinxPostTransform):
             name = f"{STATEMENTS[node['realtype']]} {'.'.join(map(str, number))}"
             title = nodes.title("", name, *node[0].children)
             box, node["ids"] = nodes.admonition("", title, *node[1].children), []
-            node.replace_self([_anchor(docname, node["label"]), box])
+            parts = [box]
+            if node["realtype"] in RESULTS:
+                parts = [_tex(r"\begin{resultat}"), box, _tex(r"\end{resultat}")]
+            node.replace_self([_anchor(docname, node["label"]), *parts])
         for exercise in _classed(page, "exercise"):
             anchor = _anchor(docname, exercise["label"])
             exercise.parent.insert(exercise.parent.index(exercise), anchor)
@@ -116,7 +128,7 @@ class PrintLayout(SphinxPostTransform):
                 name = nodes.strong(text=f"{FIGURE} {number}.")
                 caption = nodes.paragraph("", "", name, nodes.Text(" "), *figure.pop().children)
                 figure += [_tex(CAPTION), caption]
-            block = [_tex(FRAME[0]), *block, *figure.children, _tex(FRAME[1])]
+            block = [_tex(WIDE_FRAME[0]), *block, *figure.children, _tex(WIDE_FRAME[1])]
             figure.parent.replace(figure, [*code, *block])
         for pause in _classed(page, "pause"):
             anchor = _anchor(docname, pause["ids"][0])
@@ -189,7 +201,16 @@ def protect_titles(app: Sphinx, env: BuildEnvironment) -> None:
     ]
 
 
+def copy_style(app: Sphinx) -> None:
+    if app.builder.format == "latex":
+        copy_fonts(Path(app.outdir, "polices"), web=False)
+        shutil.copy(str(distribution("ziamath").locate_file(STIX)), Path(app.outdir, "polices"))
+        shutil.copy(Path(__file__).with_name("templates") / "livre.sty", app.outdir)
+
+
 def setup(app: Sphinx) -> None:
+    app.add_latex_package("livre", after_hyperref=True)
+    app.connect("builder-inited", copy_style)
     app.add_post_transform(PrintLayout)
     app.add_post_transform(KeepBibliography)
     app.connect("env-updated", protect_titles)

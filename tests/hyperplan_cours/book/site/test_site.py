@@ -1,5 +1,6 @@
 """Le livre construit, ouvert page par page dans Chromium ; puis son PDF."""
 
+import io
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
+from PIL import Image
 from project import ROOT
 
 from hyperplan_cours.book.build.pdf import defects
@@ -27,10 +29,12 @@ ENGLISH = (
     r"\b(Toggle|Show|Hide|Click|Search|Download|Copy|Proof|Theorem|Exercise|Contents|Permalink|"
     r"Link to|Parameters|Returns|Examples|Main|Previous|Next|Skip|Back to|Created|Built)\b"
 )
-PHONE = {"width": 375, "height": 700}
+PHONE, LAPTOP = {"width": 375, "height": 667}, {"width": 1366, "height": 768}
+MAX_BYTES = 1_500_000
 # Chaque aller-retour vers le navigateur coûte plus que ce qu'il mesure : un seul relève tout.
 SURVEY = """async () => {
     const all = selector => [...document.querySelectorAll(selector)];
+    all("img").forEach(image => image.loading = "eager");
     const opened = all("details.fold[open]").length;
     all("details.fold").forEach(fold => fold.open = true);
     for (const _ of [1, 2]) {  // les formules dévoilées chargent leurs polices, puis s'ajustent
@@ -67,6 +71,9 @@ SURVEY = """async () => {
         input.value = start;
         survey.sweeps.push(pictures.size);
     }
+    await Promise.allSettled(all("article img").map(image => image.decode()));
+    survey.fonts = [...document.fonts].filter(font => font.status === "loaded")
+        .map(font => [font.family.replaceAll('"', ""), font.weight, font.style]);
     survey.images = all("article img").map(image => [image.alt, image.naturalWidth]);
 
     // Les formules sont vérifiées : sans leurs milliers d'éléments, tout ce qui suit va vite.
@@ -94,7 +101,7 @@ THIN_OUT = """() => {
         if (seen.has(signature)) node.remove();
         seen.add(signature);
     }
-    const around = ".bd-sidebar-primary, .bd-sidebar-secondary, .onlyprint, dialog";
+    const around = "#sommaire, #plan";
     document.querySelectorAll(around).forEach(node => node.remove());
 }"""
 
@@ -112,13 +119,34 @@ def broken(link):
     )
 
 
+def weight(path, fonts):
+    """Ce que charge, sans compression ni cache, une visite qui voit toutes les images d'une page."""
+    cited = re.findall(r'"([./]*_(?:static|images)/[^"?]+)', read(path))
+    files = {path, *(path.parent / name for name in cited)}
+    static = next(file.parent for file in files if file.name == "modules.js")
+    for family, boldness, slant in fonts:
+        style = "Bold" * (boldness == "600") + "Italic" * (slant == "italic") or "Regular"
+        face = f"polices/{family.removeprefix('Marges ')}-{style}"
+        files.add(static / f"{'formules' if family == 'Formules' else face}.woff2")
+    return sum(file.stat().st_size for file in files)
+
+
+def opening(page):
+    """Le haut et le bas de la première figure d'une page, sans sa légende."""
+    box = page.locator("figure :is(img, .slider, .lab)").first.bounding_box()
+    return box["y"], box["y"] + box["height"]
+
+
 @pytest.mark.parametrize("name", PAGES)
 def test_page(site, visit, serious_findings, name):
     page = visit(site / name, viewport=PHONE)
     page.wait_for_selector("html[data-fitted]", state="attached")
     seen = page.evaluate(SURVEY)
+    loaded = weight(site / name, seen["fonts"])
+    print(f"{loaded / 1e6:.2f} Mo")
     print(f"{seen['formulas']} formules, dont {len(seen['wide'])} trop larges")  # avec pytest -rP
 
+    assert loaded < MAX_BYTES
     assert seen["opened"] == seen["untypeset"] == 0
     assert seen["sweeps"] or seen["labs"] or not (ROOT / name).with_suffix(".ipynb").exists()
     assert all(pictures >= 2 for pictures in seen["sweeps"])
@@ -136,6 +164,49 @@ def test_page(site, visit, serious_findings, name):
     assert serious_findings(page) == []
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     assert serious_findings(page, runOnly=["color-contrast"]) == []
+
+
+def test_a_chapter_is_read_without_its_scripts_and_stays_put_when_they_come(site, visit, browser):
+    for path in site.glob("chapters/*.html"):  # rien n'attend un script pour s'afficher
+        assert not re.search(r"<script[^>]* src=", read(path).partition("</article>")[0]), path
+    chapter = site / "chapters/02-classificateurs.html"
+    bare = browser.new_page(viewport=LAPTOP, java_script_enabled=False)
+    bare.goto(chapter.as_uri())
+    equipped = visit(chapter, viewport=LAPTOP)
+    places = """() => [...document.querySelectorAll("h2, figure")]
+        .filter(part => !document.querySelector(".activity")
+            || part.compareDocumentPosition(document.querySelector(".activity")) & 4)
+        .map(part => part.getBoundingClientRect().top)"""
+    assert bare.evaluate(places) == pytest.approx(equipped.evaluate(places), abs=2)
+    assert len(bare.evaluate(places)) > 8 and bare.locator("div.math math").first.is_visible()
+    assert bare.locator(".slider img").first.is_visible()
+    bare.locator("details.solution > summary").first.click()
+    assert bare.locator("details.solution p").first.is_visible()
+    bare.get_by_role("button", name="Sommaire").click()
+    assert bare.locator("#sommaire").get_by_role("link", name="Le problème dual").is_visible()
+    bare.close()
+
+
+def test_firefox_has_the_faces_the_laboratories_and_no_finding(
+    site, visit, firefox, serious_findings
+):
+    page = visit(site / "chapters/05-borne-test.html", using=firefox)
+    page.wait_for_selector(".lab svg", state="attached")
+    assert page.evaluate("async () => (await document.fonts.load('1em \"Marges Serif\"')).length")
+    page.evaluate(THIN_OUT)
+    assert serious_findings(page) == []
+
+
+def test_the_dark_theme_is_remembered_and_figures_follow_it(site, visit):
+    page = visit(site / "chapters/02-classificateurs.html", viewport=LAPTOP)
+    page.get_by_role("button", name="Thème sombre").click()
+    page.reload()
+    figure = page.locator("figure:not(.keep-light) img").first
+    figure.scroll_into_view_if_needed()
+    figure.evaluate("image => image.decode()")
+    paper = Image.open(io.BytesIO(page.screenshot())).getpixel((LAPTOP["width"] - 30, 400))
+    colours = Image.open(io.BytesIO(figure.screenshot())).getcolors(1 << 24)
+    assert max(paper[:3]) < 40 and max(colours)[1] == pytest.approx(paper, abs=2)
 
 
 def test_the_problems_that_the_practice_page_adds_fit_a_phone_too(site, visit):
@@ -180,9 +251,8 @@ FIRST_RESULTS = {
 
 def test_search_puts_the_right_passage_first(site, visit):
     page = visit(site / "chapters/demarrer.html")
-    page.locator(".bd-header-article .search-button").click()
-    page.locator("dialog[open] input").fill("théorèmes")
-    page.keyboard.press("Enter")
+    page.keyboard.press("/")
+    page.locator(".search input").fill("théorèmes")
     results = page.locator(".search li a")
     results.first.wait_for()
 
@@ -270,14 +340,14 @@ def test_a_chapter_can_be_used_on_a_phone(site, visit):
     served = read(site / "carnets/05-borne-test.ipynb").replace(UNKNOWN_SITE, f"{site.as_uri()}/")
     assert read(download.value.path()) == served and "hyperplan-0-py3" in served
 
-    page.locator("button.secondary-toggle").click()
-    page.locator("dialog[open]").get_by_role("link", name="À retenir").click()
+    page.get_by_role("button", name="Plan de la page").click()
+    page.locator("#plan").get_by_role("link", name="À retenir").click()
     page.wait_for_function(
         "Math.abs(document.querySelector(':target')?.getBoundingClientRect().top) < 200"
     )
-    assert page.locator("dialog[open]").count() == 0
-    page.locator("button.primary-toggle").press("Enter")
-    page.locator("dialog[open]").get_by_role("link", name="PAC-Bayes").first.wait_for()
+    assert not page.locator("#plan").is_visible()
+    page.get_by_role("button", name="Sommaire").press("Enter")
+    page.locator("#sommaire").get_by_role("link", name="PAC-Bayes").first.wait_for()
 
 
 def test_exported_notebooks_number_things_as_the_site_does(site):

@@ -88,10 +88,8 @@ class PrintLayout(SphinxPostTransform):
         for proof in _classed(self.document, "demonstration"):
             proof.replace_self([*proof.children, _tex(r"\finpreuve")])
         for sheet in _classed(self.document, "formula-sheet"):
-            sheet.insert(
-                0, _tex(r"\begin{pleinepage}\begin{multicols}{2}\footnotesize\raggedright")
-            )
-            sheet += _tex(r"\end{multicols}\end{pleinepage}")
+            sheet.insert(0, _tex(r"\begin{formulaire}"))
+            sheet += _tex(r"\end{formulaire}")
         for table in self.document.findall(nodes.table):
             if len(list(table.findall(nodes.row))) > LONG_TABLE:
                 _share_width(table)

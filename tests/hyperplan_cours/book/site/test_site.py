@@ -120,7 +120,7 @@ def broken(link):
 
 
 def weight(path, fonts):
-    """Ce que charge, sans compression ni cache, une visite qui voit toutes les images d'une page."""
+    """Ce que charge, sans compression ni cache, une visite qui voit toutes les images."""
     cited = re.findall(r'"([./]*_(?:static|images)/[^"?]+)', read(path))
     files = {path, *(path.parent / name for name in cited)}
     static = next(file.parent for file in files if file.name == "modules.js")

@@ -44,14 +44,20 @@ def test_a_dragged_point_gives_the_librarys_solution(bench, preset):
     assert_agrees(lab)
 
 
-def test_the_drawn_boundary_is_where_the_score_vanishes(bench):
-    settings = viz.Lab("svm", "accueil")
-    lab = bench(settings)
-    path = lab.page.locator(".boundary").get_attribute("d").replace("M", " ").replace("z", " ")
+def outline(lab, region, source):
+    """Les points, dans les coordonnées du problème, du contour visible d'une région."""
+    path = lab.page.locator(region).get_attribute("d").replace("M", " ").replace("z", " ")
     pixels = np.array([pair.split(",") for pair in path.split()], dtype=float)
-    box, (left, right, _, top) = lab.page.locator("svg").bounding_box(), settings.settings["limits"]
+    box = lab.page.locator(".lab-plane svg").bounding_box()
+    left, right, _, top = source.settings["limits"]
     pixels = pixels[np.all((pixels > 0) & (pixels < [box["width"], box["height"]]), axis=1)]
-    points = [left, top] + pixels * [1, -1] * (right - left) / box["width"]
+    return [left, top] + pixels * [1, -1] * (right - left) / box["width"]
+
+
+def test_the_drawn_boundary_is_where_the_score_vanishes(bench):
+    source = viz.Lab("svm", "accueil")
+    lab = bench(source)
+    points = outline(lab, ".boundary", source)
     assert len(points) > 60
     assert np.abs(library_svm(lab.state()).decision_function(points)).max() < 0.02
 
@@ -129,8 +135,12 @@ def test_multipliers_moved_by_hand_bracket_the_optimum(bench):
         width = ((X @ w)[y > 0].min() - (X @ w)[y < 0].max()) / np.linalg.norm(w)
         assert a[i - 1] == value / 100 and a @ y == pytest.approx(0, abs=1e-12)
         assert lab.dial("Dual") == pytest.approx(a.sum() - w @ w / 2, abs=6e-4)
-        assert lab.dial("Primal") == pytest.approx(2 / width**2, abs=6e-4)
-        assert lab.dial("Dual") <= round(0.5 / svm.margin_**2, 3) <= lab.dial("Primal")
+        primal = lab.dial("Primal, 1/(2ρ²)")
+        assert primal == pytest.approx(2 / width**2, abs=6e-4)
+        assert lab.dial("Dual") <= round(0.5 / svm.margin_**2, 3) <= primal
+        edges = [outline(lab, side, source) @ w for side in (".positive", ".negative")]
+        np.testing.assert_allclose(edges[0], (X @ w)[y > 0].min(), atol=2e-3)
+        np.testing.assert_allclose(edges[1], (X @ w)[y < 0].max(), atol=2e-3)
     assert "optimum est atteint" in lab.sentence()
     np.testing.assert_allclose(a, svm.alpha_, atol=1e-5)
 
@@ -229,8 +239,11 @@ def test_the_labs_show_the_numbers_that_the_chapters_quote(bench):
 @pytest.mark.slow
 def test_every_lab_fits_a_phone_and_is_accessible_in_both_themes(bench, serious_findings):
     labs = [viz.Lab(*pair) for pair in [*EVERY, EVERY[-1]]]  # le dernier, deux fois
-    page = bench(*labs, width=360).page
-    assert page.locator(".lab:has(.lab-head)").count() == len(labs)
+    page = bench(*labs, width=360, decline=False).page
+    assert page.locator(".lab[data-bet=open]").count() == len(labs)
+    assert page.locator(":is(.lab dd, .lab input, .lab-row, .lab-sentence):visible").count() == 0
+    for button in (".lab-options button:first-child", ".lab-outcome button"):
+        page.locator(button).evaluate_all("buttons => buttons.forEach(button => button.click())")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert "NaN" not in "".join(page.locator(".lab").evaluate_all("l => l.map(e => e.innerHTML)"))
     assert serious_findings(page) == []

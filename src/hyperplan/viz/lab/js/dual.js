@@ -60,6 +60,10 @@ const BETS = {
   },
 };
 
+/** Le plus petit score signé des positifs, puis des négatifs. @param {number[]} y @param {number[]} signed */
+const closest = (y, signed) =>
+  [1, -1].map((side) => Math.min(...signed.filter((_, i) => y[i] === side)));
+
 /**
  * Les deux objectifs. En marge rigide, le primal est celui de la plus large bande vide de même
  * direction que w ; il est infini si aucune droite de cette direction ne sépare.
@@ -68,8 +72,36 @@ const BETS = {
 function objectives({ y, C }, { a, norm2, slacks, signed }) {
   const dual = sum(a) - norm2 / 2;
   if (Number.isFinite(C)) return { dual, primal: norm2 / 2 + C * sum(slacks) };
-  const width = sum([1, -1].map((side) => Math.min(...signed.filter((_, i) => y[i] === side))));
+  const width = sum(closest(y, signed));
   return { dual, primal: width > 1e-12 ? (2 * norm2) / width ** 2 : Infinity };
+}
+
+/**
+ * La bande que mesure le primal de la marge rigide, et sa marge ; sans bande vide, sa direction.
+ * @param {Sheet} sheet @param {number[]} y @param {Machine} svm
+ */
+function emptyBand(sheet, y, { score, signed, norm2 }) {
+  const [high, low] = closest(y, signed);
+  const [middle, half] = [(high - low) / 2, (high + low) / 2];
+  const origin = score([0, 0]);
+  const w = [score([1, 0]) - origin, score([0, 1]) - origin];
+  if (norm2 < 1e-12) return "";
+  const at = (/** @type {number} */ level, along = 0) =>
+    sheet.at(
+      w.map((value, n) => (value * (middle + level - origin) + along * [-w[1], w[0]][n]) / norm2),
+    );
+  if (half <= 1e-12)
+    return line("muted dashed", at(0, -9 * Math.sqrt(norm2)), at(0, 9 * Math.sqrt(norm2)));
+  const [foot, tip] = [at(0), at(half)];
+  return [
+    band(sheet, (x) => (score(x) - middle) / half),
+    line("purple thick", foot, tip) + disc("purple", foot, 2.5) + disc("purple", tip, 2.5),
+    label(
+      "purple start halo",
+      [tip[0] + 8, tip[1] + 4],
+      `marge ρ = ${fr(half / Math.sqrt(norm2), 3)}`,
+    ),
+  ];
 }
 
 /**
@@ -217,7 +249,7 @@ export function mount(root, settings, report) {
     const places = X.map((x) => plane.at(x));
     const largest = byHand ? 0.5 : problem.C;
     plane.draw(
-      band(plane, svm.score),
+      byHand ? emptyBand(plane, y, svm) : band(plane, svm.score),
       svm.support.map((i) =>
         disc("ring", places[i], 8 + (byHand ? 12 : 6) * Math.sqrt(svm.a[i] / largest)),
       ),
@@ -231,7 +263,7 @@ export function mount(root, settings, report) {
     if (!byHand) drawResiduals(residuals, y, svm, pair);
     sliders.forEach((control, i) => control.show(svm.a[i], fr(svm.a[i], 3)));
     numbers.show([
-      ["Primal", fr(primal, 3), "purple"],
+      [byHand ? "Primal, 1/(2ρ²)" : "Primal", fr(primal, 3), "purple"],
       ["Dual", fr(dual, 3), "green"],
       ["Saut de dualité", fr(primal - dual, 3)],
       byHand
@@ -244,7 +276,7 @@ export function mount(root, settings, report) {
   }
 
   const help = byHand
-    ? "Quand vous réglez un multiplicateur, ceux de l’autre classe suivent en proportion, pour que la somme des aᵢ\u00a0yᵢ reste nulle. Un cercle grandit avec son multiplicateur."
+    ? "Quand vous réglez un multiplicateur, ceux de l’autre classe suivent en proportion, pour que la somme des aᵢ\u00a0yᵢ reste nulle. Un cercle grandit avec son multiplicateur. La bande est la plus large qui soit vide et perpendiculaire à w."
     : "La prochaine paire est surlignée. La bande jaune des résidus a pour hauteur l’écart KKT. Un cercle grandit avec son multiplicateur.";
   const below = byHand
     ? element("div", "lab-columns", ...sliders.map(({ node }) => node))

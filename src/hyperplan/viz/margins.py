@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from hyperplan._common import Array
 from hyperplan.viz.plots import evaluate_on_grid, plot_data
-from hyperplan.viz.style import BLUE, GRAY, GREEN, INK, LIGHT_BLUE, LIGHT_ORANGE
+from hyperplan.viz.style import BLUE, GRAY, INK, LIGHT_BLUE, LIGHT_ORANGE, ORANGE
 
 BAND = "#F4F4F4"
 
@@ -144,7 +144,7 @@ def _pad(ax: Axes, points: Array) -> None:
 
 def _springs(ax: Axes, starts: Array, ends: Array) -> None:
     segments = list(np.stack([starts, ends], axis=1))
-    lines = LineCollection(segments, colors=GREEN, linewidths=1.4, zorder=2, label="ressort")
+    lines = LineCollection(segments, colors=ORANGE, linewidths=1.4, zorder=2, label="ressort")
     ax.add_collection(lines, autolim=False)
 
 

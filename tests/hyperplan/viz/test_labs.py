@@ -48,10 +48,10 @@ def outline(lab, region, source):
     """Les points, dans les coordonnées du problème, du contour visible d'une région."""
     path = lab.page.locator(region).get_attribute("d").replace("M", " ").replace("z", " ")
     pixels = np.array([pair.split(",") for pair in path.split()], dtype=float)
-    box = lab.page.locator(".lab-plane svg").bounding_box()
+    size = np.array(lab.page.get_attribute(".lab-plane svg", "viewBox").split()[2:], dtype=float)
     left, right, _, top = source.settings["limits"]
-    pixels = pixels[np.all((pixels > 0) & (pixels < [box["width"], box["height"]]), axis=1)]
-    return [left, top] + pixels * [1, -1] * (right - left) / box["width"]
+    pixels = pixels[np.all((pixels > 0) & (pixels < size), axis=1)]
+    return [left, top] + pixels * [1, -1] * (right - left) / size[0]
 
 
 def test_the_drawn_boundary_is_where_the_score_vanishes(bench):

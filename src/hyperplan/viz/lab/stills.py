@@ -11,7 +11,7 @@ from hyperplan.viz.lab.plane_stills import bells, bowl, region
 from hyperplan.viz.lab.presets import Settings
 from hyperplan.viz.margins import plot_svm
 from hyperplan.viz.plots import plot_data
-from hyperplan.viz.style import BLUE, INK, ORANGE
+from hyperplan.viz.style import BLUE, GREEN, INK, ORANGE, YELLOW
 
 
 def _solution(ax: Axes, settings: Settings) -> None:
@@ -29,7 +29,9 @@ def _solution(ax: Axes, settings: Settings) -> None:
         plot_data(X, y, ax).set_title("Aucune solution")
         return
     plot_svm(svm, X, y, ax, slack=settings.get("springs", False), resolution=80)
-    if len(svm.support_) <= 6:
+    if settings["selected"] >= 0:
+        ax.scatter(*X[settings["selected"]], s=330, fc=(YELLOW, 0.3), ec=YELLOW)
+    if settings["forces"] and len(svm.support_) <= 6:
         for i in svm.support_:
             shift, side = (-9 * y[i], -8 * y[i] - 3), "right" if y[i] > 0 else "left"
             ax.annotate(fr(svm.alpha_[i], 3), X[i], shift, textcoords="offset points", ha=side)
@@ -40,7 +42,7 @@ def _pile(ax: Axes, settings: Settings) -> None:
     n, risk = settings["n"], settings["risk"]
     errors, heights = np.unique(binom.ppf(settings["luck"], n, risk), return_counts=True)
     limits = np.asarray(bounds.binomial_tail_bound(errors, n, settings["delta"]))
-    for part, name, color in ((limits >= risk, "vraies", BLUE), (limits < risk, "fausses", ORANGE)):
+    for part, name, color in (limits >= risk, "vraies", GREEN), (limits < risk, "fausses", ORANGE):
         ax.bar(limits[part], heights[part], 0.007, color=color, label=f"bornes {name}")
     ax.axvline(risk, color=INK, label="vrai risque")
     ax.set(xlabel="borne", ylabel="nombre d'ensembles test")

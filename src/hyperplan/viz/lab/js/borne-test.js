@@ -96,7 +96,7 @@ function drawPile(sheet, { risk, n }, counts, limits) {
   for (const limit of limits) pile.set(limit, (pile.get(limit) ?? 0) + 1);
   const top = Math.max(5, ...pile.values());
   sheet.fit([0, right, 0, top], 330);
-  const tone = (/** @type {boolean} */ holds) => (holds ? "blue" : "orange");
+  const tone = (/** @type {boolean} */ holds) => (holds ? "green" : "orange");
   const half = Math.min(0.35 / n, right / 100);
   const bars = [...pile].map(([limit, height]) =>
     box(tone(limit >= risk), sheet.at([limit - half, 0]), sheet.at([limit + half, height])),
@@ -109,7 +109,7 @@ function drawPile(sheet, { risk, n }, counts, limits) {
       const [limit, v] = [limits[limits.length - 1 - age], 44 + 10 * age];
       const [from, to, kind] = [[u(k / n), v], [u(limit), v], tone(limit >= risk)];
       const end = limit >= risk ? disc(kind, to, 3.5) : label(`${kind} cross`, [to[0], v + 5], "×");
-      return `<g opacity="${1 - 0.06 * age}">${line(age ? kind : `${kind} thick`, from, to)}${disc("muted", from, 2)}${end}</g>`;
+      return `<g opacity="${1 - 0.06 * age}">${line(age ? kind : `${kind} thick`, from, to)}${disc("blue", from, 2.5)}${end}</g>`;
     });
   sheet.draw(
     sheet.axes(

@@ -96,7 +96,7 @@ function springs(sheet, { X, y }, svm) {
     const coil = Array.from({ length: turns }, (_, n) =>
       at(((n + 0.5) * length) / turns, n % 2 ? 2 : -2),
     );
-    return line("purple", at(0), ...coil, at(length));
+    return line("orange", at(0), ...coil, at(length));
   });
 }
 

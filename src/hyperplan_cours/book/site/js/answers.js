@@ -2,24 +2,26 @@
 
 import { make, select } from "#site/dom.js";
 
-for (const answer of /** @type {HTMLDetailsElement[]} */ (select("details.answer"))) {
-  const lab = /** @type {HTMLElement} */ (answer.previousElementSibling?.querySelector(".lab"));
-  if (!lab) continue;
-  const [summary] = select("summary", answer);
-  const notice = make("span", {}, ", après votre pari");
-  // Un laboratoire qui n'a pas démarré, ou qui ne prend pas de pari, ne verrouille rien.
-  const follow = () => {
-    const locked = lab.dataset.bet === "open";
-    summary.ariaDisabled = String(locked);
-    if (locked) summary.append(notice);
-    else notice.remove();
-    if (lab.dataset.bet === "settled") answer.open = true;
-  };
-  lab.addEventListener("bet", follow);
-  follow();
-  summary.addEventListener("click", (event) => {
-    if (!notice.isConnected || answer.open) return;
-    event.preventDefault();
-    select(".lab-options button", lab)[0].focus();
-  });
+export function guardAnswers() {
+  for (const answer of /** @type {HTMLDetailsElement[]} */ (select("details.answer"))) {
+    const lab = /** @type {HTMLElement} */ (answer.previousElementSibling?.querySelector(".lab"));
+    if (!lab) continue;
+    const [summary] = select("summary", answer);
+    const notice = make("span", {}, ", après votre pari");
+    // Un laboratoire qui n'a pas démarré, ou qui ne prend pas de pari, ne verrouille rien.
+    const follow = () => {
+      const locked = lab.dataset.bet === "open";
+      summary.ariaDisabled = String(locked);
+      if (locked) summary.append(notice);
+      else notice.remove();
+      if (lab.dataset.bet === "settled") answer.open = true;
+    };
+    lab.addEventListener("bet", follow);
+    follow();
+    summary.addEventListener("click", (event) => {
+      if (!notice.isConnected || answer.open) return;
+      event.preventDefault();
+      select(".lab-options button", lab)[0].focus();
+    });
+  }
 }

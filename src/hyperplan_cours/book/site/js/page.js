@@ -1,6 +1,6 @@
 // Ce que le livre ajoute à chaque page : curseurs, quiz, carte, téléchargements, mots cherchés.
 
-import "#site/answers.js";
+import { guardAnswers } from "#site/answers.js";
 import { button, make, runScript, saveFile, select, siteRoot } from "#site/dom.js";
 import { startQuizzes } from "#site/quiz.js";
 import { startSliders } from "#site/sliders.js";
@@ -13,6 +13,7 @@ for (const script of select("script[type='text/x-lab']"))
   script.replaceWith(make("script", { type: "module", textContent: script.textContent }));
 startSliders();
 startQuizzes();
+guardAnswers();
 
 // Sur la carte des chapitres, chaque parcours devient un bouton qui éclaire ses étapes.
 for (const map of select(".map")) {

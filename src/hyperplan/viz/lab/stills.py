@@ -1,4 +1,4 @@
-"""L'image fixe d'un laboratoire, pour le PDF : son état de départ, qui ne trahit pas le pari."""
+"""L'image fixe d'un laboratoire, pour le PDF : la bibliothèque la calcule, sans trahir le pari."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,6 +6,7 @@ from scipy.stats import binom
 
 from hyperplan import bounds
 from hyperplan._common import fr
+from hyperplan.classifiers import LinearSeparator
 from hyperplan.svm import SVM
 from hyperplan.viz.lab.plane_stills import bells, bowl, region
 from hyperplan.viz.lab.presets import Settings
@@ -17,10 +18,12 @@ from hyperplan.viz.style import BLUE, GREEN, INK, ORANGE, YELLOW
 def _solution(ax: Axes, settings: Settings) -> None:
     X, y, limits = np.array(settings["X"]), np.array(settings["y"]), settings["limits"]
     ax.set(xlim=limits[:2], ylim=limits[2:])
-    if "a" in settings:  # la solution du dual reste à trouver
-        plot_data(X, y, ax)
-        for i, x in enumerate(X if settings["C"] is None else []):
-            ax.annotate(str(i + 1), x, (8, 4), textcoords="offset points")
+    if settings["preset"] == "main":  # la solution reste à trouver : voici la bande de départ
+        w = (settings["a"] * y) @ X
+        high, low = (X @ w)[y > 0].min(), (X @ w)[y < 0].max()
+        plot_svm(LinearSeparator(2 * w / (high - low), (high + low) / (low - high)), X, y, ax)
+        for i, x in enumerate(X, 1):
+            ax.annotate(str(i), x, (8, 4), textcoords="offset points")
         return
     svm = SVM(settings["C"] or np.inf, settings["kernel"], settings["gamma"], solver="dual_qp")
     try:
@@ -29,9 +32,9 @@ def _solution(ax: Axes, settings: Settings) -> None:
         plot_data(X, y, ax).set_title("Aucune solution")
         return
     plot_svm(svm, X, y, ax, slack=settings.get("springs", False), resolution=80)
-    if settings["selected"] >= 0:
+    if settings.get("selected", -1) >= 0:
         ax.scatter(*X[settings["selected"]], s=330, fc=(YELLOW, 0.3), ec=YELLOW)
-    if settings["forces"] and len(svm.support_) <= 6:
+    if settings.get("forces") and len(svm.support_) <= 6:
         for i in svm.support_:
             shift, side = (-9 * y[i], -8 * y[i] - 3), "right" if y[i] > 0 else "left"
             ax.annotate(fr(svm.alpha_[i], 3), X[i], shift, textcoords="offset points", ha=side)

@@ -80,7 +80,7 @@ export const BETS = {
     task: "Traînez-le lentement, et suivez-le sur le petit graphique. Peut-il quitter l’équerre verte ?",
   },
   intrus: {
-    question: "On pousse le rond surligné jusqu’au milieu des triangles. Que fait la bande ?",
+    question: "On pousse le rond surligné parmi les triangles. Que fait la bande ?",
     choices: [
       [
         "Elle s’écrase, puis disparaît",
@@ -91,7 +91,7 @@ export const BETS = {
         "Les triangles la retiennent de l’autre côté : ce qu’elle cède, elle le perd en largeur.",
       ],
       [
-        "Elle l’ignore : ils sont trente contre un",
+        "Elle l’ignore : il est seul",
         "La marge rigide ne compte pas les voix : chaque exemple y a un droit de veto.",
       ],
     ],

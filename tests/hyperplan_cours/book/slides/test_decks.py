@@ -9,8 +9,10 @@ from project import ROOT
 
 CHAPTERS = sorted(path.stem for path in ROOT.glob("chapters/[0-9]*.ipynb"))
 LEGIBLE, LEGIBLE_IN_LAB = 26, 22  # en pixels, pour 720 de haut
-SURVEY = """() => Reveal.getSlides().map((slide, rank) => {
+SURVEY = """press => Reveal.getSlides().flatMap((slide, rank) => {
+    if (press && !slide.querySelector(".lab")) return [];
     Reveal.slide(rank);
+    if (press) slide.querySelector(press).click();
     const body = slide.querySelector(".body"), frame = body.parentNode.getBoundingClientRect();
     const all = selector => [...slide.querySelectorAll(selector)].filter(n => n.checkVisibility());
     const outside = node => {
@@ -67,8 +69,11 @@ def center(page, selector):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_every_slide_is_whole_legible_and_inside_its_frame(name, site, project):
-    slides = project(name).evaluate(SURVEY)
+    page = project(name)
+    slides = page.evaluate(SURVEY)
     assert len(slides) >= 12
+    for button in (".lab-options button", ".lab-outcome button"):  # le pari, puis sa réponse
+        slides += page.evaluate(SURVEY, button)
     assert [slide for slide in slides if slide["overflows"] or slide["broken"]] == []
     assert [s for s in slides if s["size"] < LEGIBLE or s["inLab"] < LEGIBLE_IN_LAB] == []
     assert f"diapos/{name}.html" in (site / "chapters" / f"{name}.html").read_text("utf-8")

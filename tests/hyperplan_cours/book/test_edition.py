@@ -56,7 +56,7 @@ def test_site_pdf_notebooks_and_decks_agree(root, require):
         assert "chapitre 5" in text.replace("\xa0", " ") and "05-borne-test" not in text
     for text in (page, deck):
         assert "IFT 603 &amp; &lt;b&gt;50 %" in text and "<b>50" not in text
-    assert TITLE in printed
+    assert TITLE in printed and "(4.1)" in printed and "(1.1)" not in printed
     assert [name for name in files if re.match(r"\d\d-[a-z]", name) and name > "01"] == [
         "04-risque.ipynb"
     ]

@@ -188,6 +188,7 @@ def _counter(number: str) -> nodes.raw:
     return _tex(
         rf"\clearpage\setcounter{{secnumdepth}}{{2}}\def\thechapter{{{number}}}{anchor}"
         rf"\expandafter\def\csname @chapapp\endcsname{{{name}}}"
+        rf"\def\theequation{{{number}.\arabic{{equation}}}}"
     )
 
 

@@ -10,24 +10,14 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
+from hyperplan_cours.book.blocks import block_at
 from hyperplan_cours.book.markup import LAB_SCRIPT, WAITING_LAB_SCRIPT
 
 # Analyser des pages entières prendrait plusieurs secondes : on n'analyse que les blocs appelés.
 LABELLED = re.compile(
     r'<(?:div|figure) class="[^"]*\b(?:numbered|math|proof)\b[^"]*" id="(?:equation-)?([^"]+)"'
 )
-DIVS = re.compile(r"<(/?)(?:div|figure)\b")
 NOT_RUN = "<p>Cette figure n’est pas calculée : reconstruisez le livre sans --chapitre.</p>"
-
-
-def _block(page: str, start: int) -> str:
-    """Le bloc qui s'ouvre en ``start``, jusqu'à sa fermeture."""
-    depth = 0
-    for tag in DIVS.finditer(page, start):
-        depth += -1 if tag[1] else 1
-        if not depth:
-            break
-    return page[start : tag.end() + 1]
 
 
 class Quotes:
@@ -39,7 +29,7 @@ class Quotes:
 
     def raw(self, label: str) -> str:
         """Le bloc tel qu'il est dans sa page ; rien, si l'étiquette est inconnue."""
-        return _block(*self._places[label]) if label in self._places else ""
+        return block_at(*self._places[label]) if label in self._places else ""
 
     def html(self, label: str) -> str:
         """Renvoie le bloc, sans code ni liens ; une étiquette inconnue lève ``ValueError``."""

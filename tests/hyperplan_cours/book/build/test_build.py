@@ -61,7 +61,7 @@ def book(tmp_path, monkeypatch):
     return root
 
 
-MISTAKES = """Voir le {prf:ref}`thm-absent`, et [ici](#chap-absent).
+MISTAKES = """Voir le {prf:ref}`thm-absent`, et [ici](#chap-absent). Soit $\\inconnue$.
 
 :::{quiz}\nQui ?\n\n- [ ] Lui\n\n  Non.\n- [ ] Elle\n\n  Non.\n:::"""
 
@@ -74,7 +74,7 @@ MISTAKES = """Voir le {prf:ref}`thm-absent`, et [ici](#chap-absent).
         (
             MISTAKES,
             "import matplotlib.pyplot as plt; plt.plot([1]); plt.show()",
-            ["thm-absent", "chap-absent", "un seul", "remplacement"],
+            ["thm-absent", "chap-absent", "un seul", "remplacement", "inconnue"],
         ),
     ],
     ids=["error", "warning", "markup"],

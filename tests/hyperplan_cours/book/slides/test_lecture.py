@@ -99,6 +99,7 @@ def test_a_deck_is_redone_only_when_what_it_shows_changes(deck, tmp_path, monkey
         ("# T\n{{ x }}\n{{ y }}", "(?s)ligne 2 .* ligne 3"),
         ("# T\n\nVoir {{ eq-un }} ici.", "ligne 3 : .* seul sur sa ligne"),
         ("# T\n\nNotes (longtemps) : Oui.", "ligne 3 : écrivez la durée"),
+        ("# T\n\nSoit $\\inconnue$.", "ligne 3 : la formule « .inconnue »"),
         ("# T\n\n$$ x $$ (eq-x)", "ligne 3 : .* « \\(pas\\) »"),
         ("# T\n\n$$ x\n\n## A\n\n$$ y $$", "ligne 3 : .* pas refermée"),
         ("# T\n\n![Moi](absente.png)", "« absente.png » n'est pas une image"),

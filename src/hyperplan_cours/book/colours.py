@@ -1,8 +1,8 @@
-r"""Les couleurs de ``\textcolor``, dans le PDF et les carnets (pour le site : ``formules.css``)."""
+r"""Les couleurs de ``\textcolor``, dans le PDF et les carnets (pour le site : ``palette.css``)."""
 
 import re
 
-PRINTED = {"blue": "00649C", "orange": "B04E00", "green": "007A59", "purple": "9C3F75"}
+PRINTED = {"blue": "0068A5", "orange": "B04A00", "green": "007554", "purple": "96417D"}
 # Un carnet ne sait pas si son fond est blanc ou noir : ces nuances se lisent sur les deux.
 COLOURS = {"blue": "#1F7FC1", "orange": "#C26100", "green": "#008F68", "purple": "#B8598F"}
 COLOURED = re.compile(rf"\\textcolor\s*\{{({'|'.join(COLOURS)})\}}\s*(?=\{{)")

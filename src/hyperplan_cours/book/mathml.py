@@ -66,7 +66,7 @@ def _retouch(node: Element) -> None:
         node.set("class", NAMES[node.attrib.pop("style")])
     elif node.tag == "mo" and node.text == "⋆":
         node.set("class", "star")
-    elif node.tag == "mover" and node.attrib.pop("accent", None):  # Chromium le colle à sa lettre
+    elif node.tag == "mover" and node.attrib.pop("accent", ""):  # Chromium le colle à sa lettre
         node.set("class", "accent")
         if node[1].text == "\u20d7":  # et décale cette flèche sans chasse
             node.set("class", "arrow")

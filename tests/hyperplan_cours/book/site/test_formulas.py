@@ -1,10 +1,12 @@
-"""Les formules du livre construit. Que rien n'y soit coupé, test_site.py le vérifie à chaque page."""
+"""Les formules du livre construit. test_site.py vérifie à chaque page qu'aucune n'est coupée."""
 
 import re
 from html import unescape
 
 import pytest
 from fontTools.ttLib import TTFont
+
+from hyperplan_cours.book.mathml import mathml
 
 pytestmark = pytest.mark.site
 PAGE = "chapters/10-dual.html"
@@ -35,18 +37,28 @@ def test_without_scripts_formulas_are_typeset_and_reach_a_screen_reader_once(sit
 
 
 @pytest.mark.slow
-def test_firefox_fits_the_formulas_to_a_small_phone_and_gives_them_back_their_size(
+def test_firefox_folds_a_calculation_but_not_a_table_and_unfolds_it_when_there_is_room(
     site, visit, firefox
 ):
-    page = visit(site / PAGE, using=firefox, viewport={"width": 320, "height": 700})
-    page.evaluate("document.querySelectorAll('details.fold').forEach(fold => fold.open = true)")
-    adapted = "document.querySelectorAll('.formula:is(.wrapped, [style*=fit])').length"
-    page.wait_for_function(
-        f"""{adapted} && [...document.querySelectorAll('.formula')]
-            .every(formula => formula.scrollWidth <= formula.clientWidth + 1)"""
+    terms = " + ".join("abcdefghijklmn")
+    calculation = rf"\begin{{aligned}} x &= {terms} \\ &= 0 \end{{aligned}}"
+    table = r"\begin{array}{c|c} a + b + c + d + e + f + g + h + i + j & 1 \\ 2 & 3 \end{array}"
+    page = visit(site / "chapters/formulaire.html", using=firefox, viewport=PHONE | {"width": 320})
+    page.evaluate(
+        "html => document.querySelector('article').insertAdjacentHTML('beforeend', html)",
+        "".join(f'<div class="math new">{mathml(tex, True)}</div>' for tex in (calculation, table)),
     )
+    page.wait_for_function(
+        """[...document.querySelectorAll('.formula')]
+            .every(formula => formula.scrollWidth <= formula.clientWidth + 1)""",
+        timeout=20_000,
+    )
+    assert page.locator(".new .wrapped").count() == page.locator(".new [style*=fit]").count() == 1
+    lefts = "cells => cells.map(cell => Math.round(cell.getBoundingClientRect().left))"
+    a, b, c, d = page.locator(".new mtable:not(.lines) mtd").evaluate_all(lefts)
+    assert a == c < b == d
     assert page.evaluate(
         "[...document.fonts].some(font => /Formules/.test(font.family) && font.status == 'loaded')"
     )
     page.set_viewport_size({"width": 1280, "height": 700})
-    page.wait_for_function(f"!{adapted}")
+    page.wait_for_function("!document.querySelector('.new :is(.wrapped, [style*=fit])')")

@@ -44,17 +44,26 @@ SURVEY = """async () => {
     const overflows = block => block.scrollWidth > block.clientWidth + 3;
     const scrolls = block =>
         overflows(block) && /auto|scroll/.test(getComputedStyle(block).overflowX);
-    const formulas = all(".formula");
+    // Un morceau de formule est coupé s'il sort de son bloc, ou dépasse la largeur de l'écran.
+    const isCut = part => {
+        let block = part.closest(".formula, .math");
+        while (getComputedStyle(block).display === "inline") block = block.parentElement;
+        const [box, room] = [part, block].map(node => node.getBoundingClientRect());
+        return box.left < room.left - 3 || box.right > room.right + 3
+            || box.width > part.closest(".pst-scrollable-table-container, article").clientWidth;
+    };
+    const formulas = all("article math").filter(formula => formula.checkVisibility());
     const survey = {
         opened,
         width: document.documentElement.scrollWidth,
         margin: all("article h1")[0].getBoundingClientRect().left,
         formulas: formulas.length,
-        wide: formulas.filter(overflows).map(formula => formula.textContent.slice(0, 60)),
+        cut: formulas.filter(formula => [...formula.children].some(isCut)
+            || formula.matches(".formula > *") && overflows(formula.parentElement))
+            .map(formula => formula.textContent.slice(0, 60)),
         unsigned: all("article :is(div, pre):not([data-more])")
             .filter(scrolls).map(block => block.outerHTML.slice(0, 120)),
-        untypeset: all(".math:not(:has(math))")
-            .length,
+        untypeset: all(".math:not(:has(math))").length,
         labs: all(".lab").map(lab => [lab.ariaLabel, lab.querySelectorAll("svg *").length]),
         links: [...new Set([...document.links].map(link => link.href))],
         sweeps: [],
@@ -143,8 +152,7 @@ def test_page(site, visit, serious_findings, name):
     page.wait_for_selector("html[data-fitted]", state="attached")
     seen = page.evaluate(SURVEY)
     loaded = weight(site / name, seen["fonts"])
-    print(f"{loaded / 1e6:.2f} Mo")
-    print(f"{seen['formulas']} formules, dont {len(seen['wide'])} trop larges")  # avec pytest -rP
+    print(f"{loaded / 1e6:.2f} Mo")  # avec pytest -rP
 
     assert loaded < MAX_BYTES
     assert seen["opened"] == seen["untypeset"] == 0
@@ -153,7 +161,7 @@ def test_page(site, visit, serious_findings, name):
     assert all(len(label) > 45 and shapes > 20 for label, shapes in seen["labs"])
     assert all(len(alt) > 30 and width > 0 for alt, width in seen["images"])
     assert seen["width"] <= PHONE["width"] and seen["margin"] >= 8
-    assert len(seen["wide"]) <= 0.05 * seen["formulas"], seen["wide"]
+    assert seen["cut"] == []
     assert seen["unsigned"] == []
     assert re.findall(ENGLISH, seen["text"]) == []
     assert re.findall(r":::|\*\*|\$|\{prf:", seen["prose"]) == []
@@ -215,12 +223,12 @@ def test_the_problems_that_the_practice_page_adds_fit_a_phone_too(site, visit):
     page.evaluate("""async () => {
         const {cards, variantsOf} = await import("#site/bank.js");
         for (const card of cards) if (!card.anchor) await variantsOf(card);
-        const texts = Object.values(practiceTexts).map(([first]) => first.text)
-            .filter(text => text.includes("<div"));
+        const texts = Object.values(practiceTexts)
+            .map(([{text, parts}]) => text + parts.map(p => p.text + p.solution).join(""));
         document.querySelector(".practice-card").innerHTML = texts.join("");
     }""")
     seen = page.evaluate(SURVEY)
-    assert seen["formulas"] > 10 and len(seen["wide"]) <= 0.05 * seen["formulas"]
+    assert seen["formulas"] > 10 and seen["cut"] == []
     assert seen["unsigned"] == [] and seen["width"] <= PHONE["width"]
 
 

@@ -9,7 +9,7 @@ const SMALLEST_SCALE = 0.7;
 /** L'échelle d'une formule dont cette part est visible. @param {number} visible */
 export const scaleFor = (visible) => (visible < 1 ? Math.max(SMALLEST_SCALE, visible - 0.02) : 1);
 
-/** La place qu'avait chaque formule à son dernier ajustement. */
+/** La place qu'avait chaque formule à son dernier ajustement, et l'état des polices. */
 const rooms = new WeakMap();
 
 /**
@@ -19,9 +19,10 @@ const rooms = new WeakMap();
  */
 export function fitFormulas(root) {
   const formulas = select(".formula", root).filter((formula) => {
-    const [before, now] = [rooms.get(formula), formula.parentElement?.clientWidth];
+    const width = formula.parentElement?.clientWidth;
+    const [before, now] = [rooms.get(formula), `${width} ${document.fonts.status}`];
     rooms.set(formula, now);
-    return now && now !== before;
+    return width && now !== before;
   });
   const measure = () => formulas.map((formula) => formula.clientWidth / formula.scrollWidth);
   for (const formula of formulas) {

@@ -60,4 +60,5 @@ addEventListener("load", async () => {
     document.documentElement.dataset.fitted = "";
   };
   new ResizeObserver(() => requestAnimationFrame(refresh)).observe(article);
+  document.fonts.addEventListener("loadingdone", refresh);
 });

@@ -23,6 +23,7 @@ SYNONYMS = {
     r"\\substack\{((?:[^{}]|\{[^{}]*\})*)\}": r"\\begin{subarray}{c}\1\\end{subarray}",
     r"\\tag\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
     r"\\mbox\b": r"\\text",
+    r"(\\[bB]igg?)(?=[(\[]|\\\{)": r"\1l",  # le signe moins qui suit est alors unaire
     r"(?<=\d)\{,\}(?=\d)": r"\\text{,}",
 }
 # « 0,5 » se lit comme un seul nombre, même sous un exposant.
@@ -64,6 +65,8 @@ def _retouch(node: Element) -> None:
         node[:] = [_row(child) if child.tag == "mtext" else child for child in node]
     if node.get("style") in NAMES:
         node.set("class", NAMES[node.attrib.pop("style")])
+    elif node.get("minsize") == "1.2em":  # le « \big( » de la police en mesure 1,19
+        node.attrib |= {"minsize": "1.18em", "maxsize": "1.18em"}
     elif node.tag == "mo" and node.text == "⋆":
         node.set("class", "star")
     elif node.tag == "mover" and node.attrib.pop("accent", ""):  # Chromium le colle à sa lettre

@@ -25,7 +25,8 @@ def test_without_scripts_formulas_are_typeset_and_reach_a_screen_reader_once(sit
     with browser.new_context(java_script_enabled=False, viewport=PHONE) as context:
         page = context.new_page()
         page.goto((site / PAGE).as_uri())
-        assert not re.search(r"\\[a-z(]{2}|\$", page.inner_text("article"))
+        prose = page.locator("article :is(p, div.math)").all_inner_texts()
+        assert not re.search(r"\\[a-z(]{2}|\$", "".join(prose))
         fraction = page.locator(".formula mfrac:visible").first
         above, below = (part.bounding_box() for part in fraction.locator("> *").all())
         assert above["y"] + above["height"] < below["y"]

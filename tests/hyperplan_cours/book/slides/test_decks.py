@@ -148,8 +148,9 @@ def test_the_notes_follow_the_slides_and_can_drive_them(project):
     desk = opened.value
     assert "De 0:00 à 1:00" in desk.inner_text("main")
     desk.keyboard.press("PageDown")
-    assert "Faites voter" in desk.inner_text("main") and "De 1:00 à" in desk.inner_text("main")
-    assert place(page)[0] == 1 and "Faites voter" not in page.inner_text(".present")
+    note = page.locator(".present .notes p:not(.timing)").first.text_content()[:20]
+    assert note in desk.inner_text("main") and "De 1:00 à" in desk.inner_text("main")
+    assert place(page)[0] == 1 and note not in page.inner_text(".present")
 
 
 @pytest.mark.slow

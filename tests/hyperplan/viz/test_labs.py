@@ -139,8 +139,9 @@ def test_multipliers_moved_by_hand_bracket_the_optimum(bench):
         assert primal == pytest.approx(2 / width**2, abs=6e-4)
         assert lab.dial("Dual") <= round(0.5 / svm.margin_**2, 3) <= primal
         edges = [outline(lab, side, source) @ w for side in (".positive", ".negative")]
-        np.testing.assert_allclose(edges[0], (X @ w)[y > 0].min(), atol=2e-3)
-        np.testing.assert_allclose(edges[1], (X @ w)[y < 0].max(), atol=2e-3)
+        rounding = 1e-3 * np.abs(w).sum()  # un tracé s'arrondit au dixième de pixel
+        np.testing.assert_allclose(edges[0], (X @ w)[y > 0].min(), atol=rounding)
+        np.testing.assert_allclose(edges[1], (X @ w)[y < 0].max(), atol=rounding)
     assert "optimum est atteint" in lab.sentence()
     np.testing.assert_allclose(a, svm.alpha_, atol=1e-5)
 

@@ -23,7 +23,7 @@ STIX = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # ce paquet ne sert qu'à fourni
 # Le latin, les accents, le grec et la ponctuation ; les symboles ; les alphabets mathématiques
 # gras, italique, calligraphique, ajouré et à chasse fixe. Pour le reste, le navigateur a sa police.
 CHARACTERS = """20-17F 2C6-2DC 300-33F 391-3F5 2000-2064
-2100-214F 2190-22FF 2308-230B 23B4-23DF 27E6-27FF FE00-FE01
+2100-214F 2190-22FF 2308-230B 23B4-23DF 27C2 27E6-27FF FE00-FE01
 1D400-1D4CF 1D538-1D56B 1D670-1D755 1D7CE-1D7E1"""
 
 

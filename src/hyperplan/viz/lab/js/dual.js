@@ -228,7 +228,7 @@ export function mount(root, settings, report) {
   plane.node.classList.add("lab-plane");
   const curves = new Sheet("Les objectifs du primal et du dual, pas après pas.", [26, 48, 38, 32]);
   const residuals = new Sheet("Le résidu de chaque exemple.", [26, 4, 24, 24]);
-  residuals.node.classList.add("lab-later");
+  curves.node.classList.toggle("lab-later", !byHand);
   const [status, numbers] = [sentence(), dials()];
   const rules = choice("Paire", RULES, (key) => {
     rule = key;

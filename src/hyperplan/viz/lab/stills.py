@@ -33,7 +33,8 @@ def _solution(ax: Axes, settings: Settings) -> None:
         return
     plot_svm(svm, X, y, ax, slack=settings.get("springs", False), resolution=80)
     if settings.get("selected", -1) >= 0:
-        ax.scatter(*X[settings["selected"]], s=330, fc=(YELLOW, 0.3), ec=YELLOW)
+        x1, x2 = X[settings["selected"]]
+        ax.scatter(x1, x2, s=330, fc=(YELLOW, 0.3), ec=YELLOW)
     if settings.get("forces") and len(svm.support_) <= 6:
         for i in svm.support_:
             shift, side = (-9 * y[i], -8 * y[i] - 3), "right" if y[i] > 0 else "left"

@@ -64,8 +64,9 @@ class Lab(LiveFigure):
 
     Parameters
     ----------
-    name : {"svm", "dual", "borne-test", "pac-bayes", "seuil", "relevement", "produit", "primal"}
-        Le laboratoire.
+    name : str
+        Le laboratoire : ``"svm"``, ``"dual"``, ``"borne-test"``, ``"seuil"``, ``"relevement"``,
+        ``"produit"``, ``"primal"``, ``"pac-bayes"``, ``"mesure"`` ou ``"gaussienne"``.
     preset : str, facultatif
         Son réglage de départ ; par défaut, le premier. Pour ``"svm"`` : ``"accueil"``, ``"marge"``,
         ``"noyau"``, ``"clous"``, ``"intrus"`` ou ``"prix"``. Pour ``"dual"`` : ``"main"`` ou

@@ -95,6 +95,16 @@ def _threshold(m: int = 0) -> Settings:
     return bells | ({"threshold": 8, "sample": sample} if m else {"threshold": 9})
 
 
+def _notes() -> Settings:
+    priors = {"uniforme": [0.2] * 5, "inégal": [0.4, 0.3, 0.2, 0.05, 0.05]}
+    return {"psi": [0, 1, 2, 3, 2], "priors": priors}
+
+
+def _gaussian() -> Settings:
+    noise = np.random.default_rng(0).normal(size=(30, 2)).tolist()
+    return _sample("gaussians", 100) | {"w": [-1, 5], "noise": noise, "mean": [1, 1], "delta": 0.05}
+
+
 _EVERY = ["kernel", "C", "gamma"]
 PRESETS: dict[str, dict[str, Callable[[], Settings]]] = {
     "svm": {
@@ -115,4 +125,6 @@ PRESETS: dict[str, dict[str, Callable[[], Settings]]] = {
     "produit": {"opposes": lambda: _sample("rings", 100) | {"pair": [[-2, 0], [2, 0]]}},
     "primal": {"region": lambda: _sample("separable", 20) | {"w": [0.8, 1.25]}},
     "pac-bayes": {"dix-votants": _ten_voters},
+    "mesure": {"notes": _notes},
+    "gaussienne": {"descente": _gaussian},
 }

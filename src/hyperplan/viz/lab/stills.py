@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy.stats import binom
+from scipy.stats import binom, norm
 
 from hyperplan import bounds
 from hyperplan._common import fr
@@ -61,5 +61,25 @@ def _posterior(ax: Axes, settings: Settings) -> None:
     ax.set(xlabel="votant", ylabel=f"erreurs sur {m} exemples")
 
 
+def _notes(ax: Axes, settings: Settings) -> None:
+    psi, P = np.array(settings["psi"]), settings["priors"]["uniforme"]
+    ax.bar([f"$h_{j + 1}$" for j in range(len(psi))], psi, color=BLUE)
+    ax.axhline(np.log(P @ np.exp(psi)), color=GREEN, label=r"$\ln Z$")
+    ax.axhline(P @ psi, color=INK, linestyle="--", label="note moyenne, pour $Q = P$")
+    ax.set(xlabel="votant", ylabel=r"note $\psi$", yticks=range(4))
+    ax.legend()
+
+
+def _landscape(ax: Axes, settings: Settings) -> None:
+    X, y = np.array(settings["X"]), np.array(settings["y"])
+    W = np.stack(np.meshgrid(np.linspace(-3, 7, 60), np.linspace(-1, 6, 45)), axis=-1)
+    G = norm.sf(W @ X.T * y / np.linalg.norm(X, axis=1)).mean(axis=-1)
+    B = bounds.seeger_bound(G, len(y), (W**2).sum(axis=-1) / 2, settings["delta"])
+    ax.clabel(ax.contour(W[..., 0], W[..., 1], B, [0.3, 0.35, 0.4, 0.5], colors=GREEN), fmt=fr)
+    ax.annotate("départ", (0, 0), settings["w"], arrowprops={"arrowstyle": "<-"}, ha="center")
+    ax.set(xlabel="$w_1$", ylabel="$w_2$", aspect="equal", title="Lignes de niveau de la borne")
+
+
 STILLS = {"svm": _solution, "dual": _solution, "borne-test": _pile, "pac-bayes": _posterior}
 STILLS |= {"seuil": bells, "relevement": bowl, "produit": bowl, "primal": region}
+STILLS |= {"mesure": _notes, "gaussienne": _landscape}

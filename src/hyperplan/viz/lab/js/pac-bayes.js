@@ -4,7 +4,6 @@ import {
   above,
   button,
   choice,
-  clamp,
   dials,
   element,
   fr,
@@ -15,6 +14,7 @@ import {
 } from "./controls.js";
 import { Sheet, box, disc, label, line, marker, ticks } from "./drawing.js";
 import { frame } from "./frame.js";
+import { WEIGHTS_HELP, Weights, normalized, reweigh } from "./weights.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Point } from "./drawing.js" */
@@ -47,9 +47,6 @@ const BET = {
   task: "Tirez les barres, et cherchez la plus petite borne. Recommencez avec 400 exemples.",
 };
 
-/** @param {number[]} weights */
-const normalized = (weights) => weights.map((weight) => weight / sum(weights));
-
 /**
  * Ce que les m premiers exemples disent des votants.
  * @param {Settings} settings @param {number} m @param {string} form
@@ -81,44 +78,12 @@ function study({ X, y, W, b, risks, delta }, m, form) {
 
 /** @typedef {ReturnType<typeof study>} Study */
 
-/** Donne un poids au votant j ; les autres se partagent le reste. @param {number[]} Q @param {number} j @param {number} weight */
-function reweigh(Q, j, weight) {
-  const others = Q.map((q, n) => (n === j ? 0 : q));
-  const shares = normalized(sum(others) > 0 ? others : Q.map((_, n) => Number(n !== j)));
-  return shares.map((share, n) => (n === j ? weight : (1 - weight) * share));
-}
-
-/** @param {Sheet} sheet @param {Study} sample @param {number[]} Q @param {number} selected */
-function drawWeights(sheet, { errors, P, m }, Q, selected) {
-  sheet.fit([-0.5, Q.length - 0.5, 0, 1], 265);
-  const columns = Q.map((q, j) => {
-    const [u, v] = sheet.at([j, 0]);
-    return [
-      box(j === selected ? "gap" : "track", sheet.at([j - 0.38, 0]), sheet.at([j + 0.38, 1])),
-      box("green", sheet.at([j - 0.38, 0]), sheet.at([j + 0.38, q])),
-      disc("knob", sheet.at([j, q]), 6),
-      label("muted", [u, v + 21], `h<tspan dy="3" font-size="10">${j + 1}</tspan>`),
-      label("strong", [u, v + 40], String(errors[j])),
-    ].join("");
-  });
-  sheet.draw(
-    sheet.axes(
-      `erreurs de chaque votant, sur ${m} exemples`,
-      [],
-      "poids Q, et a priori P en tireté",
-      ticks(0, 1, 2),
-    ),
-    columns,
-    line("dashed", sheet.at([-0.5, P[0]]), sheet.at([Q.length - 0.5, P[0]])),
-  );
-}
-
 /** @param {Sheet} sheet @param {Settings} settings @param {number} m @param {number[]} Q */
 function drawVoters(sheet, { X, y, W, b, limits }, m, Q) {
   sheet.fit(limits);
   const voters = W.map(([w1, w2], j) => {
     const ends = [-50, 50].map((t) => sheet.at([-b[j] * w1 + t * w2, -b[j] * w2 - t * w1]));
-    return `<g stroke-width="${0.5 + 7 * Q[j]}" opacity="${0.15 + 0.85 * Math.sqrt(Q[j])}">${line("green voter", ...ends)}</g>`;
+    return `<g stroke-width="${0.5 + 7 * Q[j]}" opacity="${0.15 + 0.85 * Math.sqrt(Q[j])}">${line("purple voter", ...ends)}</g>`;
   });
   sheet.draw(
     X.slice(0, m).map((x, i) => marker(y[i], sheet.at(x), m > 100 ? 2.5 : 4)),
@@ -133,9 +98,9 @@ function drawGauge(sheet, { judge, optimum }, Q) {
   const [best, truth] = [sheet.at([optimum.bound, 1]), sheet.at([risk, 0.5])];
   sheet.draw(
     box("track", sheet.at([0, 0]), sheet.at([1, 1])),
-    box("purple pale", sheet.at([0, 0]), sheet.at([bound, 1])),
-    box("green", sheet.at([0, 0]), sheet.at([gibbs, 1])),
-    sheet.axes("vert : empirique · ○ : vrai · mauve : borne", ticks(0, 1, 5), "", []),
+    box("green pale", sheet.at([0, 0]), sheet.at([bound, 1])),
+    box("blue", sheet.at([0, 0]), sheet.at([gibbs, 1])),
+    sheet.axes("bleu : empirique · ○ : vrai · vert : borne", ticks(0, 1, 5), "", []),
     line("thick", [best[0], best[1] - 6], sheet.at([optimum.bound, 0])),
     label("start", [Math.max(0, best[0] - 60), 12], `borne à battre : ${frAbove(optimum.bound)}`),
     disc("knob", truth, 5),
@@ -145,42 +110,13 @@ function drawGauge(sheet, { judge, optimum }, Q) {
 /** @param {HTMLElement} root @param {Settings} settings @param {Report} report */
 export function mount(root, settings, report) {
   let sample = study(settings, settings.m, "mcallester");
-  let [Q, selected] = [sample.P, -1];
+  const weights = new Weights(draw);
 
-  /** @param {number[]} weights */
-  function choose(weights, voter = -1) {
-    [Q, selected] = [weights, voter];
-    draw();
-  }
   /** @param {number} m */
   function restudy(m, form = sample.form) {
     sample = study(settings, m, form);
     draw();
   }
-  const shift = (/** @type {number} */ step) => () =>
-    choose(Q, clamp(selected + step, 0, Q.length - 1));
-  const raise = (/** @type {number} */ step) => () => {
-    const j = Math.max(selected, 0);
-    choose(reweigh(Q, j, clamp(Q[j] + step, 0, 1)), j);
-  };
-  const weights = new Sheet(
-    "Le poids de chaque votant. Les touches sont décrites à la fin du laboratoire.",
-    [28, 2, 62, 28],
-  );
-  weights.handle({
-    find: (pixel) =>
-      pixel[1] > weights.at([0, 0])[1] + 14
-        ? -1
-        : clamp(Math.round(weights.under(pixel)[0]), 0, Q.length - 1),
-    grab: (j) => choose(Q, j),
-    move: (pixel) => choose(reweigh(Q, selected, weights.under(pixel)[1]), selected),
-    keys: {
-      ArrowLeft: shift(-1),
-      ArrowRight: shift(1),
-      ArrowUp: raise(0.02),
-      ArrowDown: raise(-0.02),
-    },
-  });
   const plane = new Sheet(
     "Les exemples, et les dix droites, d’autant plus épaisses qu’elles pèsent.",
   );
@@ -195,17 +131,18 @@ export function mount(root, settings, report) {
   const [status, numbers] = [sentence(), dials()];
 
   function draw() {
+    const { Q, selected } = weights;
     const { gibbs, kl, bound, risk } = sample.judge(Q);
     const excess = above(bound) - above(sample.optimum.bound);
-    drawWeights(weights, sample, Q, selected);
+    weights.show(sample.P, sample.errors, `erreurs de chaque votant, sur ${sample.m} exemples`);
     drawVoters(plane, settings, sample.m, Q);
     drawGauge(gauge, sample, Q);
     size.show(sample.m);
     forms.show(sample.form);
     numbers.show([
-      ["Risque empirique", fr(gibbs, 3), "green"],
-      ["Divergence KL", fr(kl, 3)],
-      ["Borne", frAbove(bound), "purple"],
+      ["Risque empirique", fr(gibbs, 3), "blue"],
+      ["Divergence KL", fr(kl, 3), "purple"],
+      ["Borne", frAbove(bound), "green"],
       ["Vrai risque", fr(risk, 3)],
     ]);
     const held = selected < 0 ? "" : `Le votant ${selected + 1} pèse ${fr(Q[selected], 2)}. `;
@@ -219,19 +156,18 @@ export function mount(root, settings, report) {
   }
 
   const buttons = [
-    button("Tout sur le meilleur", () => choose(reweigh(Q, sample.winner, 1))),
-    button("Montrer l’optimum", () => choose(sample.optimum.Q)),
+    button("Tout sur le meilleur", () => weights.set(reweigh(weights.Q, sample.winner, 1))),
+    button("Montrer l’optimum", () => weights.set(sample.optimum.Q)),
   ];
   frame(
     root,
     {
       title: "La borne PAC-Bayes",
-      help: `Tirez une barre\u00a0: les autres s’ajustent pour que la somme reste 1. Au clavier, ← et → choisissent un \
-votant, ↑ et ↓ règlent son poids. Les risques sont ceux du classificateur de Gibbs, sur des données simulées.`,
+      help: `${WEIGHTS_HELP} Les risques sont ceux du classificateur de Gibbs, sur des données simulées.`,
       bet: BET,
       reset() {
-        [Q, selected] = [sample.P, -1];
-        restudy(settings.m, "mcallester");
+        sample = study(settings, settings.m, "mcallester");
+        weights.set(sample.P);
       },
       draw,
     },

@@ -78,19 +78,19 @@
 
 06-pac-bayes:
   objectifs:
-    calculer à la main: [Pondérer, Trois bornes]
+    calculer à la main: [Pondérer, La forme kl]
     trois formes: [Trois bornes, La forme kl, McAllester, Catoni]
     dépendre des données: [Occam, Le théorème, La borne à l'œuvre]
     d'où vient: [Occam, D'où viennent]
-    comparer: ou ensemble test
+    comparer: [compter ne suffit, ou ensemble test]
   quiz:
     mille distributions: Le théorème
     était mauvais: Le théorème
-    seeger_bound: Gibbs
+    vous livrez: Gibbs
   problemes:
     vote-et-gibbs: Gibbs
     divergence: [Kullback, Kullback, Le théorème]
-    mcallester: [McAllester, Gibbs]
+    mcallester: [Le théorème, Gibbs]
     trois-paris: Occam
 
 07-noyaux:

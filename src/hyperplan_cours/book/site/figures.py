@@ -36,6 +36,12 @@ def _still_note(text: str) -> nodes.paragraph:
     return nodes.paragraph("", "", nodes.emphasis(text=text), classes=["still-note"])
 
 
+def _without_scripts(image: nodes.image) -> list[nodes.Node]:
+    """Une page sans scripts montre, comme le PDF, l'image fixe d'un laboratoire."""
+    start, end = (nodes.raw("", tag, format="html") for tag in ("<noscript>", "</noscript>"))
+    return [start, image, end]
+
+
 def _figure(tree: nodes.document, body: list[nodes.Node], label: str, caption: str) -> nodes.figure:
     figure = nodes.figure("", *body, classes=["numbered"], ids=[label] if label else [])
     if caption and not label:
@@ -74,14 +80,15 @@ class LabDirective(SphinxDirective):
 
     def _body(self) -> list[nodes.Node]:
         lab, alt = viz.Lab(*self.arguments), " ".join(self.content)
-        if self.env.app.builder.format == "html":
-            return [nodes.raw("", _describe_html(lab.html(), alt), format="html")]
         path = Path(self.env.doctreedir) / f"{lab.name}-{lab.preset}.png"
         path.parent.mkdir(parents=True, exist_ok=True)
         with matplotlib.rc_context():
             viz.use_style()
             lab.picture.save(path)
         image = nodes.image(uri=f"/{os.path.relpath(path, self.env.srcdir)}", alt=alt)
+        if self.env.app.builder.format == "html":
+            live = nodes.raw("", _describe_html(lab.html(), alt), format="html")
+            return [live, *_without_scripts(image)]
         return [image, _still_note(PRINTED_LAB)]
 
     def run(self) -> list[nodes.Node]:
@@ -122,6 +129,8 @@ def note_printed_stills(app: Sphinx, doctree: nodes.document) -> None:
             text = forms["text/plain"].astext() if "text/plain" in forms else ""
             notes = {"Curseur": f"Position du c{text[1:]}", "Laboratoire": PRINTED_LAB}
             if (note := notes.get(text.partition(" ")[0])) and "image/png" in forms:
+                if note == PRINTED_LAB:
+                    forms["text/html"] += _without_scripts(forms["image/png"][0].deepcopy())
                 forms["image/png"] += _still_note(note)
 
 

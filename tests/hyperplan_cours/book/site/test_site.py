@@ -141,15 +141,20 @@ def weight(path, fonts):
 
 
 def opening(page):
-    """Le haut et le bas de la première figure d'une page, sans sa légende."""
-    box = page.locator("figure :is(img, .slider, .lab)").first.bounding_box()
-    return box["y"], box["y"] + box["height"]
+    """Le cadre de la première figure d'une page, sans sa légende."""
+    first = "document.querySelector('figure :is(img, .slider, .lab)')"
+    return page.evaluate(f"{first}?.getBoundingClientRect().toJSON()")
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_page(site, visit, serious_findings, name):
-    page = visit(site / name, viewport=PHONE)
+    page = visit(site / name, viewport=LAPTOP)
     page.wait_for_selector("html[data-fitted]", state="attached")
+    on_laptop = opening(page)
+    page.set_viewport_size(PHONE)
+    if page_number(name).isdigit() or "introduction" in name:  # l'idée est sur le premier écran
+        assert on_laptop["bottom"] <= LAPTOP["height"]
+        assert opening(page)["top"] <= PHONE["height"] - 60
     seen = page.evaluate(SURVEY)
     loaded = weight(site / name, seen["fonts"])
     print(f"{loaded / 1e6:.2f} Mo")  # avec pytest -rP
@@ -192,6 +197,8 @@ def test_a_chapter_is_read_without_its_scripts_and_stays_put_when_they_come(site
     assert bare.locator("details.solution p").first.is_visible()
     bare.get_by_role("button", name="Sommaire").click()
     assert bare.locator("#sommaire").get_by_role("link", name="Le problème dual").is_visible()
+    bare.goto((site / "chapters/04-risque.html").as_uri())
+    assert bare.locator("figure:has(.lab) img").first.bounding_box()["height"] > 200
     bare.close()
 
 

@@ -170,7 +170,7 @@ def test_hints_long_proofs_and_detours_are_folded(book):
         new_markdown_cell("# Titre\n\n:::{hint}\nCherchez.\n:::"),
         new_markdown_cell(":::{prf:proof}\n:class: fold\nÉvident.\n:::"),
         new_markdown_cell(":::{detour-start} Shor\n:::"),
-        new_code_cell("print(6 * 7)"),
+        new_code_cell("6 * 7"),
         new_markdown_cell(":::{detour-end}\n:::\n\nLa suite."),
     ]
     nbformat.write(new_notebook(cells=cells, metadata=METADATA), book / "chapters/02-deux.ipynb")

@@ -24,6 +24,7 @@ def keys(lab, sheet, *pressed):
     return lab.state()
 
 
+@pytest.mark.slow
 def test_a_threshold_has_the_librarys_two_risks(bench):
     lab = bench(viz.Lab("seuil", "cueillette"))
     assert (lab.dial("Observé"), lab.dial("Vrai risque")) == (0, 0.091)
@@ -110,6 +111,7 @@ def signed_scores(state, w):
     return state["y"] * (np.array(state["X"]) @ w + state["b"])
 
 
+@pytest.mark.slow
 def test_w_slides_to_the_shortest_feasible_vector_from_any_start(bench):
     lab = bench(viz.Lab("primal"))
     assert lab.answer() == "Toujours au même point"

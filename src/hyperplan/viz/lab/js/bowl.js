@@ -24,7 +24,7 @@ export const square = (half) => corners([-half, half, -half, half]);
  */
 export function camera(sheet, half, top, depth = 1) {
   const width = sheet.node.clientWidth || 400;
-  sheet.fit([-1.3 * half, 1.3 * half, -0.21 * top, 1.17 * top], Math.min(0.62 * width, 270));
+  sheet.fit([-1.3 * half, 1.3 * half, -0.21 * top, 1.17 * top], 0.62 * width);
   return (/** @type {Point} */ [x1, x2, z = 0]) =>
     sheet.at([x1 + 0.17 * depth * x2, z + (0.16 * depth * top * x2) / half]);
 }

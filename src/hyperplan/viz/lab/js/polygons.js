@@ -1,10 +1,19 @@
-// Les polygones convexes : ce que découpent des contraintes affines.
+// Les distances, et les polygones convexes que découpent des contraintes affines.
 import { clamp, sum } from "./controls.js";
 
 /** @import { Point, Score } from "./drawing.js" */
 
 /** Le produit scalaire. @param {Point} p @param {Point} q */
 export const inner = (p, q) => sum(p.map((value, k) => value * q[k]));
+
+/** @param {Point} p @param {Point} q */
+export const apart = (p, q) => Math.hypot(p[0] - q[0], p[1] - q[1]);
+
+/** Le rang du point le plus proche de `target`, ou −1 s'il est hors de portée. @param {Point[]} points @param {Point} target */
+export function nearest(points, target, reach = Infinity) {
+  const distances = points.map((point) => apart(point, target));
+  return distances.indexOf(Math.min(reach, ...distances));
+}
 
 /** @param {Point} p @param {Point} q @param {number} t */
 const between = (p, q, t) => p.map((value, k) => value + t * (q[k] - value));
@@ -38,6 +47,5 @@ export function closest(polygon, [u, v]) {
     inside &&= edge[0] * way[1] >= edge[1] * way[0];
     return between(p, q, clamp(inner(edge, way) / inner(edge, edge) || 0, 0, 1));
   });
-  const distances = feet.map(([p, q]) => Math.hypot(p - u, q - v));
-  return inside ? [u, v] : feet[distances.indexOf(Math.min(...distances))];
+  return inside ? [u, v] : feet[nearest(feet, [u, v])];
 }

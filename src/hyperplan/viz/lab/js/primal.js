@@ -4,7 +4,7 @@ import { Sheet, area, arrow, disc, label, line, marker } from "./drawing.js";
 import { frame } from "./frame.js";
 import { solveDual } from "./interior.js";
 import { machine } from "./machine.js";
-import { clip, closest, corners, inner } from "./polygons.js";
+import { apart, clip, closest, corners, inner, nearest } from "./polygons.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Point } from "./drawing.js" */
@@ -12,7 +12,8 @@ import { clip, closest, corners, inner } from "./polygons.js";
 
 const BIASES = Array.from({ length: 101 }, (_, k) => (k - 50) / 50);
 const VIEW = [-0.35, 2.15, -0.2, 1.55]; // ce que l'on voit du plan des w
-const FAR = corners([-100, 100, -100, 100]);
+const NEAR = corners([-4, 4, -4, 4]); // déborde des deux dessins
+const FAR = corners([-2000, 2000, -2000, 2000]); // contient le w d'une marge de 0,001
 const TOUCH = 1e-4; // à moins de cet écart de 1, un score signé est au bord de la bande
 
 /** @type {import("./frame.js").Bet} */
@@ -31,9 +32,6 @@ const SAME_END = {
   right: 1,
   task: "Laissez glisser w depuis plusieurs départs, puis réglez le biais.",
 };
-
-/** @param {Point} p @param {Point} q */
-const apart = (p, q) => Math.hypot(p[0] - q[0], p[1] - q[1]);
 
 /** Le plus proche des w que l'on voit. @param {Point} w */
 const onView = (w) => closest(corners(VIEW), w);
@@ -71,7 +69,7 @@ function drawExamples(sheet, state, limits) {
   const { X, y, w, b, selected } = state;
   sheet.fit(limits);
   const side = (/** @type {string} */ kind, /** @type {number} */ sign, level = 1) => {
-    const zone = clip(FAR, (x) => sign * (inner(w, x) + b) - level);
+    const zone = clip(NEAR, (x) => sign * (inner(w, x) + b) - level);
     return zone.length ? area(`region ${kind}`, ...zone.map((x) => sheet.at(x))) : "";
   };
   const marks = X.map((x, i) => {
@@ -97,7 +95,7 @@ function drawVectors(sheet, state, zone) {
   const at = (/** @type {Point} */ point) => sheet.at(point);
   const [origin, tip] = [at([0, 0]), at(w)];
   const walls = y.map((sign, i) => {
-    const banned = clip(FAR, (v) => -play(state, i, v));
+    const banned = clip(NEAR, (v) => -play(state, i, v));
     const stressed = i === selected || play(state, i, w) < TOUCH;
     const kind = `wall ${sign > 0 ? "blue" : "orange"} ${stressed ? "stressed" : ""}`;
     return banned.length
@@ -113,7 +111,7 @@ function drawVectors(sheet, state, zone) {
   sheet.draw(
     line("axis", at([VIEW[0], 0]), at([VIEW[1], 0])),
     line("axis", at([0, VIEW[2]]), at([0, VIEW[3]])),
-    zone.length ? area("green feasible", ...zone.map(at)) : "",
+    visible.length ? area("green feasible", ...visible.map(at)) : "",
     walls,
     disc("stroke purple dashed", origin, apart(origin, tip)),
     trails.map((trail) => line("thick dotted", ...trail.map(at))),
@@ -203,7 +201,7 @@ export function mount(root, settings, report) {
   const vectors = new Sheet("Le plan des vecteurs w ; les flèches y déplacent w.");
   const point = (/** @type {Point} */ pixel) => aim(vectors.under(pixel), 0.03);
   vectors.handle({
-    find: (pixel, reach) => (apart(pixel, vectors.at(state.w)) < 1.5 * reach ? 0 : -1),
+    find: (pixel, reach) => nearest([vectors.at(state.w)], pixel, 1.5 * reach),
     grab() {},
     move: point,
     tap: point,
@@ -213,10 +211,12 @@ export function mount(root, settings, report) {
     "Le plan des exemples ; S et P en choisissent un, que déplacent les flèches.",
   );
   plane.handle({
-    find(pixel, reach) {
-      const distances = state.X.map((x) => apart(plane.at(x), pixel));
-      return distances.indexOf(Math.min(reach, ...distances));
-    },
+    find: (pixel, reach) =>
+      nearest(
+        state.X.map((x) => plane.at(x)),
+        pixel,
+        reach,
+      ),
     grab: (selected) => change({ selected }),
     move: carry,
     tap: () => change({ selected: -1 }),

@@ -1,15 +1,15 @@
 // Le noyau, calculé au sol, est le produit scalaire des deux points soulevés sur le bol.
 import { camera, circle, heading, lifted, scenery } from "./bowl.js";
-import { dials, element, fr, sentence } from "./controls.js";
+import { clamp, dials, element, fr, sentence } from "./controls.js";
 import { Sheet, arrow, disc, label, line, marker } from "./drawing.js";
 import { frame } from "./frame.js";
-import { inner } from "./polygons.js";
+import { inner, nearest } from "./polygons.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Point } from "./drawing.js" */
 /** @typedef {{X: Point[], y: number[], pair: Point[]}} Settings */
 
-const [HALF, RIM, TOP] = [3, 2.3, 5.3];
+const [HALF, RIM, TOP] = [4.5, 2.3, 5.3]; // une même échelle en hauteur et en largeur
 const NAMES = ["x", "x′"];
 
 /** @type {import("./frame.js").Bet} */
@@ -32,7 +32,7 @@ function angle(p, q) {
   const cosine = inner(p, q) / (Math.hypot(...p) * Math.hypot(...q));
   return Number.isNaN(cosine)
     ? "—"
-    : `${fr((Math.acos(Math.max(-1, Math.min(1, cosine))) * 180) / Math.PI, 0)}°`;
+    : `${fr((Math.acos(clamp(cosine, -1, 1)) * 180) / Math.PI, 0)}°`;
 }
 
 /** @param {Point} point */
@@ -60,10 +60,12 @@ export function mount(root, settings, report) {
   }
   const ground = new Sheet("Deux points au sol : les flèches en déplacent un, S passe à l’autre.");
   ground.handle({
-    find([u, v], reach) {
-      const distances = pair.map((x) => ground.at(x)).map(([p, q]) => Math.hypot(p - u, q - v));
-      return distances.indexOf(Math.min(1.5 * reach, ...distances));
-    },
+    find: (pixel, reach) =>
+      nearest(
+        pair.map((x) => ground.at(x)),
+        pixel,
+        1.5 * reach,
+      ),
     grab,
     move: (pixel) => place(ground.under(pixel)),
     tap: (pixel) => place(ground.under(pixel)),

@@ -3,7 +3,7 @@ import { camera, circle, heading, lifted, scenery, square } from "./bowl.js";
 import { checkbox, clamp, element, fr, sentence, slider } from "./controls.js";
 import { Sheet, area, disc, label, marker } from "./drawing.js";
 import { frame } from "./frame.js";
-import { clip, corners, inner } from "./polygons.js";
+import { clip, inner, nearest } from "./polygons.js";
 
 /** @import { Report } from "./controls.js" */
 /** @import { Point } from "./drawing.js" */
@@ -45,12 +45,19 @@ const clearance = (state, x) => ceiling(state, x) - state.lift * inner(x, x);
 /** @param {State} state */
 const misplaced = (state) => state.X.map((x, i) => clearance(state, x) > 0 !== state.y[i] > 0);
 
-/** Le contour de la région positive : un cercle, ou un demi-plan si rien n'est soulevé. @param {State} state */
-function outline(state) {
+/**
+ * La région positive, dans un carré : un disque, ou un demi-plan si rien n'est soulevé.
+ * @param {State} state @param {number} half
+ */
+function outline(state, half) {
   const { lift, height, slope } = state;
-  if (!lift) return clip(square(2 * HALF), (x) => ceiling(state, x));
+  if (!lift) return clip(square(half), (x) => ceiling(state, x));
   const center = slope / (2 * lift);
-  return circle([center, 0], Math.sqrt(center ** 2 + height / lift));
+  let zone = circle([center, 0], Math.sqrt(center ** 2 + height / lift));
+  for (const k of [0, 1]) {
+    for (const sign of [-1, 1]) zone = clip(zone, (x) => half + sign * x[k]);
+  }
+  return zone;
 }
 
 /** Les deux poignées du plan : l'une le monte, l'autre l'incline. @param {State} state */
@@ -66,22 +73,13 @@ function drawSpace(sheet, state) {
     farFirst
       .filter((i) => clearance(state, X[i]) > 0 === below)
       .map((i) => marker(y[i], see(lifted(X[i], lift)), 4));
-  const walls = [
-    [1, 0],
-    [-1, 0],
-    [0, 1],
-    [0, -1],
-  ];
-  const cut = walls.reduce(
-    (zone, wall) => clip(zone, (x) => HALF - inner(wall, x)),
-    outline(state),
-  );
+  const cut = outline(state, HALF);
   sheet.draw(
     scenery(see, HALF, RIM, lift),
     X.map((x) => disc("shadow", see(x), 1.5)),
     points(true),
     area("blade", ...square(HALF).map(onPlane)),
-    lift && cut.length ? area("stroke thick", ...cut.map(onPlane)) : "",
+    lift ? area("stroke thick", ...cut.map(onPlane)) : "",
     points(false),
     grips(state)
       .map(see)
@@ -96,9 +94,9 @@ function drawGround(sheet, state, height) {
   const wide = (2.6 * (sheet.node.clientWidth || height)) / height;
   const [width, depth] = wide < HALF ? [HALF, (HALF * 2.6) / wide] : [wide, 2.6];
   sheet.fit([-width, width, -depth, depth]);
-  const [zone, wrong] = [outline(state).map((x) => sheet.at(x)), misplaced(state)];
+  const [zone, wrong] = [outline(state, 2 * HALF).map((x) => sheet.at(x)), misplaced(state)];
   sheet.draw(
-    area("region negative", ...corners([-99, 99, -99, 99]).map((x) => sheet.at(x))),
+    area("region negative", ...square(2 * HALF).map((x) => sheet.at(x))),
     area("region positive", ...zone) + area("region boundary", ...zone),
     state.X.map(
       (x, i) =>
@@ -140,12 +138,9 @@ export function mount(root, settings, report) {
     "Les points soulevés et le plan : ↑ et ↓ le déplacent, ← et → l’inclinent.",
   );
   space.handle({
-    find([u, v], reach) {
-      const distances = targets()
-        .map(see)
-        .map(([p, q]) => Math.hypot(p - u, q - v));
-      const grip = distances.slice(0, 2).findIndex((distance) => distance < reach);
-      return grip >= 0 ? grip : distances.indexOf(Math.min(reach, ...distances.slice(2)), 2);
+    find(pixel, reach) {
+      const grip = nearest(grips(state).map(see), pixel, reach);
+      return grip >= 0 ? grip : nearest(targets().map(see), pixel, reach);
     },
     grab: (index) => (held = index),
     move([, v]) {

@@ -82,9 +82,10 @@ class PrintLayout(SphinxPostTransform):
             self._quiz(quiz)
         for box in list(self.document.findall(fold)):
             title = nodes.paragraph("", "", nodes.strong("", "", *box[0].children, nodes.Text(".")))
-            box.replace_self([_room(4), title, _tex(r"\nopagebreak"), *box[1:], _tex(r"\medskip")])
+            box.replace_self([_room(6), title, _tex(r"\nopagebreak"), *box[1:], _tex(r"\medskip")])
         for activity in _classed(self.document, "activity"):
-            activity.insert(0, _room(6 if activity["title"] else 2))
+            for title in (*_classed(activity, "title"), *_classed(activity, "group")):
+                title.insert(0, _room(4))
         for proof in _classed(self.document, "demonstration"):
             proof.replace_self([*proof.children, _tex(r"\finpreuve")])
         for sheet in _classed(self.document, "formula-sheet"):

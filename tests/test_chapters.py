@@ -3,13 +3,14 @@
 import ast
 import re
 from importlib import import_module
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
 import pytest
 from pybtex.database import parse_file
 
-from hyperplan_cours.book.markup import SHEETS, page_number
+from hyperplan_cours.book.markup import SHEETS, page_number, shown_code
 from hyperplan_cours.book.references import describe
 from hyperplan_cours.book.site.terms import key, reduced
 from hyperplan_cours.book.sources import notebooks
@@ -52,6 +53,61 @@ def test_the_chapter_follows_the_pattern(name):
     assert sum("alt" in cell.metadata for cell in cells) >= 4
     assert any(re.search(r"viz\.(Slider|Lab)\(", cell.source) for cell in cells)
     assert not any('filterwarnings("ignore' in cell.source for cell in cells)
+
+
+def shown(cell):
+    return shown_code(cell.source, cell.metadata.get("tags", []))
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_chapter_opens_on_its_idea(name):
+    title, *cells = CHAPTERS[name].cells
+    lead = title.source.partition("# ")[2].partition("\n")[2]
+    assert 0 < len(re.findall(r"\$.*?\$|\S*\w\S*", lead)) <= 45
+    assert "##" not in lead and ":::" not in lead
+    opening = cells[: 1 + next(k for k, cell in enumerate(cells) if "alt" in cell.metadata)]
+    assert [cell.id for cell in opening if cell.cell_type != "code" or shown(cell)] == []
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_each_figure_has_a_label_and_a_caption(name):
+    for cell in CHAPTERS[name].cells:
+        if "alt" in cell.metadata or "caption" in cell.metadata:
+            assert {"alt", "label", "caption"} <= cell.metadata.keys(), cell.id
+            assert re.fullmatch(r"(fig|lab)-[a-z\d-]+", cell.metadata.label)
+            assert re.search(r"[.?!»]$", cell.metadata.caption), cell.id
+            assert not re.search(r"\]\(|\}`", cell.metadata.caption), cell.id
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_pause_ends_a_section_and_an_answer_follows_each_lab(name):
+    pauses = re.findall(r"(?s):::\{pause\}.*?\n:::\s*(?:\(\S+\)=\n)?(.{3})", PROSE[name])
+    assert pauses in (["## "], ["## "] * 2)
+    for cell, after in pairwise(CHAPTERS[name].cells):
+        if cell.cell_type == "code" and "viz.Lab(" in cell.source:
+            assert after.source.startswith(":::{answer}"), cell.id
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_visible_code_is_the_method(name):
+    """Une recette à copier garde ses imports, et une solution, tout son code."""
+    in_solution = False
+    for cell in CHAPTERS[name].cells:
+        if cell.cell_type == "markdown":
+            gates = re.findall(r"\{solution-(start|end)\}", cell.source)
+            in_solution = gates[-1] == "start" if gates else in_solution
+        elif not in_solution:
+            assert [line for line in shown(cell).split("\n") if len(line) > 80] == []
+            if "show-input" not in cell.metadata.get("tags", []):
+                aside = r"(?m)^(?:from \S+ )?import .*|viz\.(?:Lab|Slider)\(|plt\.subplots"
+                assert re.findall(aside, shown(cell)) == [], cell.id
+
+
+def test_formulas_take_only_the_colours_of_the_figures():
+    cells = [cell for notebook in CHAPTERS.values() for cell in notebook.cells]
+    text = "".join([*PROSE.values(), *(cell.metadata.get("caption", "") for cell in cells)])
+    colours = set(re.findall(r"\\(?:text)?color\b[^}]*\}", text))
+    assert colours == {rf"\textcolor{{{name}}}" for name in ("blue", "orange", "green", "purple")}
 
 
 @pytest.mark.parametrize("name", CHAPTERS)

@@ -40,7 +40,7 @@ def rasterize(figure: Figure) -> Image.Image:
 def encode(image: Image.Image, kind: str) -> str:
     """Renvoie l'image compressée, en base 64."""
     buffer = io.BytesIO()
-    image.save(buffer, kind, quality=78, method=2)
+    image.save(buffer, kind, quality=70, method=2)
     return base64.b64encode(buffer.getvalue()).decode()
 
 

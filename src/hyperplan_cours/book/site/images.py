@@ -35,7 +35,7 @@ def lighten_images(app: Sphinx, page: str, _: str, context: dict[str, Any], tree
         source, target = sources[found[0]], folder / f"{found[0][:16]}.webp"
         if not target.exists():
             with Image.open(Path(app.srcdir, source)) as image:
-                image.convert("RGB").save(target, quality=85, method=2)
+                image.convert("RGB").save(target, quality=72, method=2)
         to_copy.pop(source, None)
         return target.name
 

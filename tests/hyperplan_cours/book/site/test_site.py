@@ -130,7 +130,8 @@ def broken(link):
 
 def weight(path, fonts):
     """Ce que charge, sans compression ni cache, une visite qui voit toutes les images."""
-    cited = re.findall(r'"([./]*_(?:static|images)/[^"?]+)', read(path))
+    html = re.sub(r"(?s)<noscript>.*?</noscript>", "", read(path))
+    cited = re.findall(r'"([./]*_(?:static|images)/[^"?]+)', html)
     files = {path, *(path.parent / name for name in cited)}
     static = next(file.parent for file in files if file.name == "modules.js")
     for family, boldness, slant in fonts:

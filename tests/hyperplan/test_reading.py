@@ -11,7 +11,7 @@ from hyperplan_cours.book.site.listings import PAGES, cited_file
 TRACED_FIT = """
 import sys
 import numpy as np
-from hyperplan import SVM
+from hyperplan import PBGD, SVM  # importer PBGD ne doit pas faire charger numba à la SVM
 X, entered = np.random.default_rng(0).normal(size=(40, 2)), set()
 sys.setprofile(lambda frame, *_: entered.add((frame.f_globals["__name__"], frame.f_code)))
 SVM().fit(X, X[:, 0] > 0)

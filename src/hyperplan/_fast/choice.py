@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from hyperplan import _fast
 from hyperplan._common import Array
-from hyperplan._fast import HAS_NUMBA
 
 IGNORED_BITS = 2**20 - 1  # deux valeurs égales à 2·10⁻¹⁰ près sont ex æquo
 PATIENCE = 20_000  # ces pas de SMO, faits par NumPy, durent à peu près le temps de charger numba
@@ -27,21 +27,17 @@ def stable_argmax(values: Array) -> int:
 def fastest(steps: Callable[..., int], K: Array, *arguments: Any) -> int:
     """Appelle le ``steps`` de SMO ou sa copie compilée, qui fait les mêmes pas au bit près."""
     global _interpreted
-    if not HAS_NUMBA or (_interpreted < PATIENCE and "hyperplan._fast.jit" not in sys.modules):
+    if not _fast.HAS_NUMBA or (_interpreted < PATIENCE and "numba" not in sys.modules):
         n_iter = steps(K, *arguments, stable_argmax)
         _interpreted += n_iter
         return n_iter
-    from hyperplan._fast.steps import steps as compiled_steps
-
-    return compiled_steps(np.require(K, requirements=["C", "W"]), *arguments, None)
+    return _fast.steps.steps(np.require(K, requirements=["C", "W"]), *arguments, None)
 
 
 def expand(kernel: Any, X: Any, centers: Any, weights: Any) -> Array:
     """Calcule ``kernel(X, centers) @ weights`` par blocs."""
     m, count = X.shape[0], centers.shape[0]
     if np.ndim(weights) == 1 and kernel.compiles(X, centers) and m * count > MANY_ENTRIES:
-        from hyperplan._fast import tiles
-
-        return tiles.expand(kernel._formula, X, centers, weights)
+        return _fast.tiles.expand(kernel._formula, X, centers, weights)
     step = max(128, BLOCK_ENTRIES // count)
     return np.concatenate([kernel(X[i : i + step], centers) @ weights for i in range(0, m, step)])

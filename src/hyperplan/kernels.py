@@ -171,11 +171,6 @@ class Kernel:
         return FORMULAS.index(self.kind), float(self.gamma), int(self.degree), float(self.coef0)
 
 
-def has_gamma(kind: KernelSpec) -> bool:
-    """Dit si γ entre dans le noyau que désigne l'argument ``kernel`` d'un estimateur."""
-    return kind in WITH_GAMMA
-
-
 def squared_distances(A: Examples, B: Examples, gamma: float = np.inf) -> Array:
     """Renvoie les ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b, précis face à eux-mêmes ou face à 1/γ."""
     with np.errstate(over="ignore", invalid="ignore"):

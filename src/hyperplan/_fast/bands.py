@@ -8,17 +8,15 @@ fois.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
+from hyperplan import _fast
 from hyperplan._common import Array
 from hyperplan._fast import HAS_NUMBA
 from hyperplan._fast.jit import compiled
-from hyperplan._fast.threads import share
-
-if TYPE_CHECKING:
-    from hyperplan._fast.tiles import Formula
+from hyperplan._fast.threads import each
 
 HEIGHT = 256
 FEW_BANDS = 4  # jusque-là, NumPy suffit : le code compilé ne vaut pas son chargement
@@ -32,7 +30,7 @@ class BandedMatrix:
 
     @classmethod
     def of(
-        cls, entries: Callable[[Array, Array], Array], X: Array, formula: "Formula | None" = None
+        cls, entries: Callable[[Array, Array], Array], X: Array, formula: Any = None
     ) -> "BandedMatrix":
         """Range la matrice ``entries(X, X)``, sans la former tout entière.
 
@@ -43,10 +41,8 @@ class BandedMatrix:
         if formula is None or len(cuts) <= FEW_BANDS or not HAS_NUMBA:
             bands = (entries(X[i:j], X[:j]) for i, j in cuts)
         else:
-            from hyperplan._fast import tiles  # charge numba
-
-            packed = tiles.pack(np.asarray(X, dtype=float))
-            bands = (tiles.window(formula, packed, X[i:j], slice(0, j)) for i, j in cuts)
+            packed = _fast.tiles.pack(np.asarray(X, dtype=float))
+            bands = (_fast.tiles.window(formula, packed, X[i:j], slice(0, j)) for i, j in cuts)
         return cls([np.ascontiguousarray(band) for band in bands])
 
     @cached_property
@@ -66,11 +62,10 @@ class BandedMatrix:
         sums = np.zeros((len(self.bands), len(c)))
         add_band, widest_first = _compiled_add_band(), range(len(self.bands))[::-1]
 
-        def add(part: slice) -> None:
-            for k in widest_first[part]:
-                add_band(self.bands[k], k * HEIGHT, c, sums[k])
+        def add(k: int) -> None:
+            add_band(self.bands[k], k * HEIGHT, c, sums[k])
 
-        share(add, len(self.bands), HEIGHT * len(c))
+        each(add, widest_first, HEIGHT * len(c))
         return sums.sum(axis=0)
 
 

@@ -6,14 +6,16 @@ simultanés et ``fork``.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import Any
 
 from joblib import cpu_count
 
 SMALLEST_TASK = 2_000_000  # en multiplications : en deçà, réveiller un fil coûte plus cher
 LARGEST_TASK = 1_000_000_000  # au-delà, Ctrl-C se ferait attendre
+_cores = cache(cpu_count)
 
 
 def thread_count() -> int:
@@ -45,9 +47,14 @@ def share(task: Callable[[slice], None], count: int, cost: int) -> None:
             helper.result()
 
 
-@cache
-def _cores() -> int:
-    return int(cpu_count())
+def each(task: Callable[[Any], None], items: Sequence[Any], cost: int) -> None:
+    """Appelle ``task`` sur chaque élément ; à coût nul, un seul fil s'en charge."""
+
+    def run(part: slice) -> None:
+        for item in items[part]:
+            task(item)
+
+    share(run, len(items), cost)
 
 
 @cache

@@ -20,7 +20,7 @@ from sklearn.utils import get_tags, indexable
 
 from hyperplan._common import Array, Indices
 from hyperplan.certificate.sample import take
-from hyperplan.kernels import Kernel, has_gamma
+from hyperplan.kernels import WITH_GAMMA, Kernel
 from hyperplan.svm import SVM
 
 START_SHARE = 0.4  # la part des exemples qui entraîne le premier modèle de Pick-to-Learn
@@ -59,7 +59,7 @@ def support_set(svm: SVM, X: Any, y: ArrayLike) -> Indices:
             "linéaire, gaussien ou polynomial (coef0 ≥ 0), sans class_weight ni sous-gradient : "
             "pour un autre classificateur, employez pick_to_learn."
         )
-    if has_gamma(svm.kernel) and svm.gamma == "scale":
+    if svm.kernel in WITH_GAMMA and svm.gamma == "scale":
         raise ValueError(
             "gamma='scale' dépend de tous les exemples, et pas seulement des vecteurs de support : "
             "donnez à gamma une valeur fixée d'avance."

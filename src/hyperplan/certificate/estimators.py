@@ -5,6 +5,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+
+def last_step(model: Any) -> Any:
+    """Le classificateur lui-même, sans les étapes qui le précèdent dans un ``Pipeline``."""
+    return model[-1] if isinstance(model, Pipeline) else model
 
 
 def fresh_copy(estimator: Any, rng: np.random.RandomState) -> Any:

@@ -6,11 +6,11 @@ from warnings import catch_warnings
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn.pipeline import Pipeline
 
 from hyperplan._common import Indices
 from hyperplan.bounds import binary_kl, compression_bound, kl_inverse
 from hyperplan.certificate import compression
+from hyperplan.certificate.estimators import last_step
 from hyperplan.certificate.readings import unseen
 from hyperplan.certificate.sample import Sample, take
 from hyperplan.kernels import make_kernel
@@ -24,7 +24,7 @@ def by_pac_bayes(
     model: Any, sample: Sample, order: Indices, readings: list[Indices], delta: float
 ) -> list[dict[str, Any]]:
     """Entraîne ``model`` sur les lignes ``order``, et le borne sous chaque lecture."""
-    learner, y = _last_step(model), sample.y
+    learner, y = last_step(model), sample.y
     if type(learner) not in (SVM, PBGD) or learner.kernel == "precomputed" or len(set(y)) > 2:
         raise ValueError(
             "La borne PAC-Bayes ne sert qu'une SVM ou un PBGD de hyperplan, à deux classes, dont "
@@ -59,7 +59,7 @@ def by_compression(
     model: Any, sample: Sample, order: Indices, readings: list[Indices], delta: float
 ) -> list[dict[str, Any]]:
     """Compte les vecteurs de support, ou lance Pick-to-Learn : l'estimateur seul en décide."""
-    if compression.counts_support(learner := _last_step(model)):
+    if compression.counts_support(learner := last_step(model)):
         rows, points, labels = _fix_features(model, sample, order)
         kept, scheme = rows[compression.support_set(learner, points, labels)], "vecteurs de support"
     else:
@@ -78,13 +78,9 @@ def by_compression(
     return [bounded(ids) for ids in readings]
 
 
-def _last_step(model: Any) -> Any:
-    return model[-1] if isinstance(model, Pipeline) else model
-
-
 def _fix_features(model: Any, sample: Sample, order: Indices) -> tuple[Indices, Any, NDArray[Any]]:
     """Fixe φ, qui ne doit rien devoir aux exemples de la borne, puis renvoie ceux-ci, préparés."""
-    learner = _last_step(model)
+    learner = last_step(model)
     steps = model[:-1] if learner is not model and len(model) > 1 else None
     scaled = isinstance(learner, SVM) and learner.kernel in ("rbf", "poly")
     scaled = scaled and learner.gamma == "scale"

@@ -7,6 +7,7 @@ from textwrap import TextWrapper
 from typing import Any
 
 from hyperplan._common import fr
+from hyperplan.certificate.estimators import last_step
 from hyperplan.certificate.facts import Facts
 
 LISTED_CLASSES, FEW_EXAMPLES = 6, 10
@@ -100,7 +101,7 @@ def protocol(c: Facts) -> list[tuple[str, str]]:
     if c.n_finalists > 1:
         lines = [f"{c.n_finalists} finalistes, bornés chacun avec delta/{c.n_finalists}."]
         for j, other in enumerate(c.finalists, 1):
-            name = type(getattr(other.estimator, "_final_estimator", other.estimator)).__name__
+            name = type(last_step(other.estimator)).__name__
             kept = " (retenu)" * (other.estimator is c.estimator)
             bound = other.bound if c.criterion == "risk" else other.balanced_bound or 1
             lines.append(f"- n° {j}, {name} : au plus {at_most(bound)}{kept}.")

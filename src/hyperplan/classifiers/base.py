@@ -137,7 +137,11 @@ class BinaryClassifier(ClassifierMixin, Learner):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Renvoie l'étiquette prédite pour chaque ligne de ``X``."""
         positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+        return self._labels()[positive.astype(int)]
+
+    def _labels(self) -> NDArray[Any]:
+        """Les deux étiquettes ; −1 et +1 pour un classificateur donné tout fait, sans ``fit``."""
+        return getattr(self, "classes_", np.array([-1, 1]))
 
     def _check_sample(self, X: ArrayLike, y: ArrayLike) -> tuple[Examples, Array]:
         """Valide l'ensemble d'entraînement, retient ``classes_`` et code y en ±1."""

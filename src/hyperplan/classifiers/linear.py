@@ -1,9 +1,9 @@
 """Le séparateur linéaire (chapitre 2)."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from hyperplan._common import Array
@@ -51,11 +51,6 @@ class LinearSeparator(BinaryClassifier):
         points = self._check_points(X) if hasattr(self, "classes_") else check_array(X)
         w, b = self._plane(points.shape[1])
         return points @ w + b
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Renvoie l'étiquette prédite pour chaque ligne de ``X``."""
-        positive = self.decision_function(X) > 0
-        return getattr(self, "classes_", np.array([-1, 1]))[positive.astype(int)]
 
     @property
     def coef_(self) -> Array:

@@ -78,10 +78,6 @@ class MajorityVote(BinaryClassifier):
         # Sans cet arrondi, une égalité pourrait valoir 10⁻¹⁷ et basculer du côté de +1.
         return np.round(self.votes(X) @ self._posterior()[1], 14) + 0.0
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Renvoie l'étiquette qui l'emporte pour chaque ligne de ``X``."""
-        return self._labels()[(self.decision_function(X) > 0).astype(int)]
-
     def predict_gibbs(self, X: ArrayLike, random_state: Any = None) -> NDArray[Any]:
         """Prédit comme le classificateur de Gibbs : un votant tiré selon Q pour chaque ligne."""
         votes, Q = self.votes(X), self._posterior()[1]
@@ -101,9 +97,6 @@ class MajorityVote(BinaryClassifier):
         if Q.shape != (n,):
             raise ValueError(f"Il y a {n} votants et {Q.size} poids : il faut un poids par votant.")
         return voters, Q
-
-    def _labels(self) -> NDArray[Any]:
-        return getattr(self, "classes_", np.array([-1, 1]))
 
     def _signs(self, labels: NDArray[Any]) -> Array:
         negative, positive = self._labels()

@@ -12,9 +12,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import gen_batches
 
+from hyperplan import _fast
 from hyperplan._common import Array, Indices
-from hyperplan._fast import HAS_NUMBA
-from hyperplan._fast.threads import LARGEST_TASK, share
+from hyperplan._fast.threads import LARGEST_TASK, each
 from hyperplan.svm.conditioning import Frame
 from hyperplan.svm.gram import STORED_EXAMPLES, Gram
 from hyperplan.svm.one_vs_one import SCORES_AT_ONCE, Duels, class_scores, votes
@@ -72,7 +72,8 @@ def _many_classes(
         weights = [fold.weights[rows] for fold in folds]
         _follow_paths(K[rows], light[rows], duels.y[lines, rows], weights, Cs, tol, keep)
 
-    _each(fight, count, together=2 * largest <= STORED_EXAMPLES and not K.kernel.is_function)
+    together = 2 * largest <= STORED_EXAMPLES and not K.kernel.is_function
+    each(fight, range(count), LARGEST_TASK if together else 0)
     for k, (_, test) in enumerate(folds):
         winners, scores = [], []
         for rows in gen_batches(len(test), 1 + SCORES_AT_ONCE // (len(Cs) * count + largest)):
@@ -81,8 +82,8 @@ def _many_classes(
                 n, both = len(members), light[np.append(test[rows], members)]
                 block = both.window(slice(-n, None), slice(0, f.shape[2]))
                 f[:, duels.duel[:, members[0]]] += np.tensordot(c[k][..., members], block, 1)
-            winners.append([votes(each.T, duels.k).argmax(axis=1) for each in f])
-            scores.append([class_scores(each.T, duels.k) for each in f])
+            winners.append([votes(at_C.T, duels.k).argmax(axis=1) for at_C in f])
+            scores.append([class_scores(at_C.T, duels.k) for at_C in f])
         yield np.concatenate(winners, axis=1), np.concatenate(scores, axis=1)
 
 
@@ -93,15 +94,14 @@ def _follow_paths(
 
     ``light`` est K, en simple précision si cela suffit.
     """
-    matrix = light.padded_matrix() if HAS_NUMBA and light.bytes_to_form() < MEMORY_LIMIT else None
+    fits = _fast.HAS_NUMBA and light.bytes_to_form() < MEMORY_LIMIT
+    matrix = light.padded_matrix() if fits else None
 
     def descend(c: Array, r: Array, low: Array, high: Array) -> float:
         if matrix is not None:
-            from hyperplan._fast import stored  # charge numba
-
             work = int(PATIENCE * max(1000, len(y)) ** 2)
             for left in range(work, 0, -LARGEST_TASK):  # par tranches, pour entendre Ctrl-C
-                b = stored.descend(matrix, c, r, low, high, tol, min(left, LARGEST_TASK))
+                b = _fast.stored.descend(matrix, c, r, low, high, tol, min(left, LARGEST_TASK))
                 if np.isfinite(b):
                     return b
         solution = solve_smo(Problem(K, y, high - low, y), Settings(tol=tol), start=c)
@@ -120,14 +120,4 @@ def _follow_paths(
             return keep(k, ((0 * y, y, float(np.sign(y @ folds[k]))) for _ in Cs))
         keep(k, path(y, folds[k], Cs.tolist(), descend))
 
-    _each(follow, len(folds), together=matrix is not None and not K.kernel.is_function)
-
-
-def _each(task: Callable[[int], None], count: int, together: bool) -> None:
-    """Appelle ``task`` sur 0, 1, … ; avec ``together``, les cœurs se partagent ces appels."""
-
-    def run(part: slice) -> None:
-        for n in range(count)[part]:
-            task(n)
-
-    share(run, count, LARGEST_TASK * together)
+    each(follow, range(len(folds)), LARGEST_TASK if fits and not K.kernel.is_function else 0)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hyperplan import _fast
 from hyperplan._common import Array, Indices
 from hyperplan.kernels import Examples, Kernel
 
@@ -71,11 +72,9 @@ class Gram:
         (distinct, position), centers = self._distinct, self.X[rows]
         if not self._is_tiled:
             return self.kernel.expand(distinct, centers, c)[position]
-        from hyperplan._fast import tiles
-
         if self.kernel.is_linear:  # un seul centre suffit : w
             centers, c = (c[:, None] * centers).sum(axis=0)[None], np.ones(1)
-        return tiles.weighted_sums(self.kernel._formula, self._tiles, centers, c)[position]
+        return _fast.tiles.weighted_sums(self.kernel._formula, self._tiles, centers, c)[position]
 
     def magnitudes(self) -> Array:
         """L'ordre de grandeur du noyau en chaque exemple : k(x, x), s'il est valide."""
@@ -89,17 +88,13 @@ class Gram:
         """Forme K au plus vite ; ses lignes peuvent finir par des colonnes de remplissage."""
         if not self._is_tiled:
             return np.require(self.matrix(), requirements=["C", "W"])
-        from hyperplan._fast import tiles
-
-        return tiles.matrix(self.kernel._formula, self._row_tiles, self.points)
+        return _fast.tiles.matrix(self.kernel._formula, self._row_tiles, self.points)
 
     def window(self, rows: slice, columns: slice) -> Array:
         """Forme K[rows, columns] au plus vite : les exemples ne sont rangés qu'une fois."""
         if not self._is_tiled:
             return np.require(self[rows].block(self[columns]), requirements=["C", "W"])
-        from hyperplan._fast import tiles
-
-        return tiles.window(self.kernel._formula, self._row_tiles, self.points[rows], columns)
+        return _fast.tiles.window(self.kernel._formula, self._row_tiles, self.points[rows], columns)
 
     def bytes_to_form(self) -> int:
         """La mémoire que prend ``padded_matrix`` ; NumPy passe par des matrices temporaires."""
@@ -137,12 +132,8 @@ class Gram:
 
     @cached_property
     def _tiles(self) -> Array:
-        from hyperplan._fast import tiles
-
-        return tiles.pack(self._distinct[0])
+        return _fast.tiles.pack(self._distinct[0])
 
     @cached_property
     def _row_tiles(self) -> Array:
-        from hyperplan._fast import tiles
-
-        return tiles.pack(self.points)
+        return _fast.tiles.pack(self.points)

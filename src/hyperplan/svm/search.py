@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 
 from hyperplan._common import Array, Indices, as_grid, check_positive
 from hyperplan.classifiers.base import KernelLearner, encode_labels, estimator
-from hyperplan.kernels import Examples, KernelSpec, has_gamma
+from hyperplan.kernels import WITH_GAMMA, Examples, KernelSpec
 from hyperplan.svm.estimators import SVM
 from hyperplan.svm.folds import Fold, held_out_answers
 from hyperplan.svm.gram import Gram
@@ -84,7 +84,7 @@ class SVMCV(ClassifierMixin, KernelLearner):
         points, targets = self._check_examples(X, y)
         self.classes_, labels = encode_labels(targets)
         weights = None if sample_weight is None else sample_weights(sample_weight, len(labels))
-        if not has_gamma(self.kernel):
+        if self.kernel not in WITH_GAMMA:
             gammas = [1.0]
         elif self.gammas is None:
             gammas = [svm._make_kernel(points, weights).gamma * factor for factor in (1 / 4, 1, 4)]
@@ -111,7 +111,7 @@ class SVMCV(ClassifierMixin, KernelLearner):
                 "d'eux. Diminuez cv, ou changez de scoring."
             )
         i, j = np.unravel_index(np.nanargmax(means.round(12)), means.shape)
-        self.C_, self.gamma_ = Cs[i], gammas[j] if has_gamma(self.kernel) else None
+        self.C_, self.gamma_ = Cs[i], gammas[j] if self.kernel in WITH_GAMMA else None
         self.best_score_ = float(means[i, j])
         self.best_estimator_ = svm.set_params(C=Cs[i], gamma=gammas[j]).fit(X, y, weights)
         return self
@@ -122,9 +122,7 @@ class SVMCV(ClassifierMixin, KernelLearner):
         tol, m, scorer = check_positive("tol", self.tol), len(labels), get_scorer(self.scoring)
         folds, ranks = [], np.arange(m)
         for train, test in splits:
-            own: Any = np.bincount(ranks[train], minlength=m) * (
-                1.0 if weights is None else weights
-            )
+            own: Any = np.bincount(ranks[train], minlength=m) * sample_weights(weights, m)
             by_class = class_weights(self.class_weight, self.classes_, labels, own)
             folds.append(Fold(own * by_class[labels], ranks[test]))
         duels, order = Duels(labels, len(self.classes_)), np.argsort(self.Cs_)

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from hyperplan import _fast
 from hyperplan._common import ALMOST, Array
-from hyperplan._fast import HAS_NUMBA
 from hyperplan._fast.choice import BLOCK_ENTRIES
-from hyperplan._fast.threads import share
+from hyperplan._fast.threads import each
 from hyperplan.svm.gram import FEW_EXAMPLES, Gram
 from hyperplan.svm.problem import Settings
 from hyperplan.svm.smo.descent import EPSILON, STEPS_BEFORE_NEWTON
@@ -29,7 +29,7 @@ STEPS_PER_EXAMPLE = 20  # au-delà, les paires piétinent
 def solve_shared(duels: Any, K: Gram, C: Array, settings: Settings, result: Any) -> None:
     """Remplit le ``Tournament`` de ces ``Duels`` ; ``converged`` reste faux s'il faut reprendre."""
     large = duels.k > FEW_CLASSES or (duels.k > 2 and len(C) > FEW_EXAMPLES)
-    if not (HAS_NUMBA and large and settings.solver == "smo" and np.isfinite(C).all()):
+    if not (_fast.HAS_NUMBA and large and settings.solver == "smo" and np.isfinite(C).all()):
         return
     if K.is_explicit:  # comme dans ``conditioning.py``
         center = K.points.mean(axis=0)
@@ -62,8 +62,6 @@ def solve_shared(duels: Any, K: Gram, C: Array, settings: Settings, result: Any)
 
 
 def _run_steps(duels: Any, K: Gram, C: Array, settings: Settings, result: Any, r: Array) -> None:
-    from hyperplan._fast import steps  # charge numba
-
     limit = min(LARGEST_CLASS, STORED_ENTRIES / len(C))
     classes = np.flatnonzero([len(rows) <= limit for rows in duels.members])
     if len(classes) < 2:
@@ -79,7 +77,7 @@ def _run_steps(duels: Any, K: Gram, C: Array, settings: Settings, result: Any, r
         """Oppose la i-ième classe retenue à quelques-unes des suivantes."""
         p, rivals, own, others = classes[i], classes[group], members[i], members[group]
         columns, budget = np.concatenate(others), STEPS_PER_EXAMPLE * sizes[i : group.stop].max()
-        c, residuals, n_iter = steps.duels(
+        c, residuals, n_iter = _fast.steps.duels(
             squares[corners[i] : corners[i + 1]].reshape(len(own), -1),
             by_class.window(spans[i], slice(spans[group][0].start, spans[group][-1].stop)),
             squares[corners[group.start] :],
@@ -99,9 +97,6 @@ def _run_steps(duels: Any, K: Gram, C: Array, settings: Settings, result: Any, r
         width = max(1, int(BLOCK_ENTRIES / (size * sizes.mean())))
         tasks += [(i, slice(j, j + width)) for j in range(i + 1, len(sizes), width)]
 
-    def work(part: slice) -> None:
-        for task in tasks[part]:
-            confront(*task)
-
     # La fonction noyau d'un utilisateur ne s'attend pas à des appels simultanés.
-    share(work, len(tasks), 0 if K.kernel.is_function else 50 * len(C) ** 2 // len(tasks))
+    cost = 0 if K.kernel.is_function else 50 * len(C) ** 2 // len(tasks)
+    each(lambda task: confront(*task), tasks, cost)

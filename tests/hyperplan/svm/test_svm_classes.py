@@ -9,14 +9,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.special import expit
 from sklearn import svm as libsvm
-from sklearn.calibration import _sigmoid_calibration
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_score
 
-from hyperplan import SVM, SVR, KernelRidge
+from hyperplan import SVM, SVR, KernelRidge, LinearSeparator
 from hyperplan.svm import gram, one_vs_one, platt, shared_duels
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -288,7 +289,11 @@ def test_sigmoid_is_platts():
     labels, weights = rng.integers(2, size=200), rng.uniform(1, 4, 200)
     f = 2 * labels - 1.3 + rng.normal(size=200)
     found = platt.fit_sigmoids(one_vs_one.Duels(labels, 2), f[None], weights)
-    assert_allclose(np.ravel(found), _sigmoid_calibration(f, labels, weights), atol=1e-4)
+    X = f[:, None]
+    reference = CalibratedClassifierCV(FrozenEstimator(LinearSeparator([1]).fit(X, labels)))
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # poids ignorés par fit
+        reference.fit(X, labels, sample_weight=weights)
+    assert_allclose(platt.sigmoid(f, *found), reference.predict_proba(X)[:, 1], atol=1e-5)
 
 
 def test_coupling_recovers_consistent_probabilities():

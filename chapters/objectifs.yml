@@ -86,7 +86,7 @@
   quiz:
     mille distributions: Le théorème
     était mauvais: Le théorème
-    vous livrez: Gibbs
+    seeger_bound: Gibbs
   problemes:
     vote-et-gibbs: Gibbs
     divergence: [Kullback, Kullback, Le théorème]

@@ -26,6 +26,7 @@ import { motion } from "./motion.js";
 const SPACE = [-3.5, 7.5, -2.5, 7]; // le plan des vecteurs w
 const PLANE = [-4.4, 4.4, -3.8, 3.8]; // celui des exemples, de mêmes proportions
 const LEVELS = [0.3, 0.35, 0.4, 0.5];
+const CORNERS = [45, 50, 58, 8]; // où s'écrit chaque niveau, parmi les 60 points de sa ligne
 const NORMS = Array.from({ length: 28 }, (_, k) => (k + 1) / 4);
 
 /** @type {import("./frame.js").Bet} */
@@ -109,7 +110,9 @@ function drawSpace(sheet, rings, path, voters) {
   sheet.draw(
     rings.map((ring) => area("green level lab-later", ...ring.map(at))),
     rings.map((ring, n) =>
-      label("green halo lab-later", along(at(ring[[45, 50, 58, 8][n]]), 4, [0, 1]), fr(LEVELS[n])),
+      n < 2 && sheet.width < 250
+        ? ""
+        : label("green halo lab-later", along(at(ring[CORNERS[n]]), 4, [0, 1]), fr(LEVELS[n])),
     ),
     disc("stroke dashed muted", origin, radius),
     label("muted halo", [origin[0], origin[1] + radius - 8], "a priori P"),

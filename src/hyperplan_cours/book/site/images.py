@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from PIL import Image
 from sphinx.application import Sphinx
 
+from hyperplan.viz.live import SHARPNESS
 from hyperplan_cours.book.site.exporting import after_pages
 
 EMBEDDED = re.compile(r"data:image/webp;base64,([\w+/=]+)")  # curseurs et laboratoires
@@ -35,7 +36,10 @@ def lighten_images(app: Sphinx, page: str, _: str, context: dict[str, Any], tree
         source, target = sources[found[0]], folder / f"{found[0][:16]}.webp"
         if not target.exists():
             with Image.open(Path(app.srcdir, source)) as image:
-                image.convert("RGB").save(target, quality=72, method=2)
+                scale = SHARPNESS / 2  # un carnet dessine deux pixels par pixel affiché
+                size = round(scale * image.width), round(scale * image.height)
+                smaller = image.convert("RGB").resize(size)
+                smaller.save(target, quality=72, method=2)
         to_copy.pop(source, None)
         return target.name
 

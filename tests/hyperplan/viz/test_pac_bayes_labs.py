@@ -75,4 +75,7 @@ def test_the_gaussian_descends_to_the_librarys_minimum(bench):
         assert lab.state()["w"] == pytest.approx(np.ravel(model.coef_), abs=0.02)
         assert lab.state()["bound"] == pytest.approx(model.gibbs_bound_, abs=1e-5)
     assert lab.dial("Borne B") == 0.292 and round(np.hypot(*lab.state()["w"]), 1) == 2.6
+    for key in ("ArrowLeft", "ArrowUp"):  # la bonne norme, à six degrés de la bonne direction
+        lab.page.get_by_role("application").press(key)
+    assert "tournez" in lab.sentence()
     assert "éventail" in lab.answer()

@@ -199,7 +199,10 @@ export function mount(root, settings, report) {
       ["Vrai risque de Gibbs", fr(truth, 3)],
     ]);
     const low = above(bound) <= above(best);
-    const turned = dot(w, lowest) < 0.97 * norm * Math.hypot(...lowest);
+    // Que gagne-t-on le plus à corriger : la direction de w, ou sa norme ?
+    const ratio = norm / Math.hypot(...lowest);
+    const turned =
+      judge(along([0, 0], ratio, lowest)).bound < judge(along([0, 0], 1 / (ratio || 1), w)).bound;
     const verdict = low
       ? "Aucun w ne gagne un millième de plus."
       : turned

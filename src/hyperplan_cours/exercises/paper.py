@@ -64,7 +64,7 @@ def _grid(activity: Activity) -> Paper:
         if line.item.why:
             verdict = "*À écarter.* " * line.item.is_false
             folded.append((f"why why-{rank}", verdict + line.item.why))
-    shown = [("prompt", f"{activity.prompt} *Rédigez votre réponse, puis ouvrez la grille.*")]
+    shown = [("prompt", f"{activity.prompt} *Rédigez votre réponse, puis consultez la grille.*")]
     return Paper(shown, "Grille de relecture", folded)
 
 

@@ -20,7 +20,7 @@ from hyperplan_cours.book.markup import FIGURE, STATEMENTS, page_number
 from hyperplan_cours.book.site.boxes import fold
 from hyperplan_cours.book.site.formulas import STIX
 
-LONG_TABLE = 30  # au-delà, Sphinx coupe le tableau entre les pages, mais plus ses lignes
+LONG_TABLE = 18  # au-delà, un tableau se coupe entre les pages, mais il faut régler ses colonnes
 FRAME = (
     r"\par\medskip\noindent\begin{minipage}{\linewidth}\setlength{\parskip}{3pt}",
     r"\end{minipage}\par\bigskip",
@@ -32,7 +32,8 @@ RULE = r"\par\noindent\textcolor{black!30}{\rule[0.5ex]{\linewidth}{0.4pt}}\par"
 PAUSE = FRAME[0] + RULE, RULE + FRAME[1]
 ASIDES = {
     "reading-time": r"\small\sffamily\color{black!65}",
-    "still-note": r"\par\footnotesize\centering\color{black!65}",
+    "still-note": r"\par\footnotesize\leftskip=\debord plus 1fil\rightskip=\leftskip\parfillskip=0pt"
+    r"\color{black!65}",
 }
 
 
@@ -55,10 +56,10 @@ def _classed(root: nodes.Element, name: str) -> list[nodes.Element]:
 
 def _share_width(table: nodes.table) -> None:
     """Donne à chaque colonne la place de son plus long mot, et davantage si elle est bavarde."""
-    table["classes"].append("colwidths-given")
+    table["classes"] += ["longtable", "colwidths-given"]
     columns = zip(*(row.children for row in table.findall(nodes.row)), strict=True)
     for spec, cells in zip(table.findall(nodes.colspec), columns, strict=True):
-        text = " ".join(cell.astext() for cell in cells)
+        text = re.sub(r"\\\w+|[{}^_]", "", " ".join(cell.astext() for cell in cells))  # sans LaTeX
         spec["colwidth"] = 6 + max(map(len, text.split()), default=0) + len(text) // len(cells) // 3
 
 

@@ -32,7 +32,7 @@ RULE = r"\par\noindent\textcolor{black!30}{\rule[0.5ex]{\linewidth}{0.4pt}}\par"
 PAUSE = FRAME[0] + RULE, RULE + FRAME[1]
 ASIDES = {
     "reading-time": r"\small\sffamily\color{black!65}",
-    "still-note": r"\par\footnotesize\leftskip=\debord plus 1fil\rightskip=\leftskip\parfillskip=0pt"
+    "still-note": r"\par\footnotesize\centering\advance\leftskip\debord\rightskip=\leftskip"
     r"\color{black!65}",
 }
 
@@ -60,7 +60,7 @@ def _share_width(table: nodes.table) -> None:
     columns = zip(*(row.children for row in table.findall(nodes.row)), strict=True)
     for spec, cells in zip(table.findall(nodes.colspec), columns, strict=True):
         text = re.sub(r"\\\w+|[{}^_]", "", " ".join(cell.astext() for cell in cells))  # sans LaTeX
-        spec["colwidth"] = 6 + max(map(len, text.split()), default=0) + len(text) // len(cells) // 3
+        spec["colwidth"] = 9 + max(map(len, text.split()), default=0) + len(text) // len(cells) // 3
 
 
 class PrintLayout(SphinxPostTransform):
@@ -95,6 +95,9 @@ class PrintLayout(SphinxPostTransform):
         for table in self.document.findall(nodes.table):
             if len(list(table.findall(nodes.row))) > LONG_TABLE:
                 _share_width(table)
+        for entry in self.document.findall(nodes.entry):
+            if not entry.astext():
+                entry.clear()  # son paragraphe vide doublerait la hauteur de la ligne
         for image in self.document.findall(nodes.image):
             image["align"] = "center"
             # Une figure de 760 pixels occupe toute la largeur, sur le site comme sur la page.

@@ -18,7 +18,7 @@ from hyperplan_cours.book.build.execution import read_notebook
 from hyperplan_cours.book.build.wheel import UNKNOWN_SITE, with_install_cell
 from hyperplan_cours.book.edition import read_edition
 from hyperplan_cours.book.fonts import copy_fonts
-from hyperplan_cours.book.markup import LAB_SCRIPT, WAITING_LAB_SCRIPT, page_number
+from hyperplan_cours.book.markup import LAB_SCRIPT, WAITING_LAB_SCRIPT, french_spacing, page_number
 from hyperplan_cours.book.notebooks.origin import stamp
 from hyperplan_cours.book.notebooks.plain import Exporter
 from hyperplan_cours.book.site.exporting import after_pages
@@ -76,11 +76,16 @@ def dress_page(app: Sphinx, page: str, template: str, context: dict[str, Any], t
     context["body"] = context.get("body", "").replace(LAB_SCRIPT, WAITING_LAB_SCRIPT)
 
 
-def mark_columns(app: Sphinx, tree: nodes.document) -> None:
+def set_outputs(app: Sphinx, tree: nodes.document, docname: str) -> None:
     """Une sortie se lit comme une phrase, sauf si des espaces la rangent en colonnes."""
     for block in tree.findall(nodes.literal_block):
-        if "output" in block["classes"] and re.search(r"\S {3,}\S.*\n.*\S {3,}\S", block.astext()):
+        if "output" not in block["classes"] or app.builder.name != "html":
+            continue
+        if re.search(r"\S {3,}\S.*\n.*\S {3,}\S", text := block.astext()):
             block["classes"].append("columns")
+        else:
+            block.rawsource = "\n".join(map(french_spacing, text.split("\n")))
+            block[:] = [nodes.Text(block.rawsource)]
 
 
 def serve_static_files(app: Sphinx, root: Path) -> None:
@@ -124,6 +129,6 @@ def setup(app: Sphinx) -> None:
     app.connect("html-page-context", dress_page, priority=900)
     after_pages(app, write_extras)
     after_pages(app, serve_static_files)
-    app.connect("doctree-read", mark_columns)
+    app.connect("doctree-resolved", set_outputs)
     for sheet in SHEETS:
         app.add_css_file(sheet, priority=850)

@@ -60,7 +60,7 @@ def chapter():
         code(f"{CODE}\nprint(x1)", printed="Un."),
         text(":::{with-code}\nLe zygomatique du code.\n:::\n\n:::{pause}\nSoufflez.\n:::"),
         text("## La suite\n\nLe repère, puis la {numref}`fig-un`.\n\n" + "mot " * 1500),
-        code("recette = 1\nprint(recette)", "show-input", printed="Un."),
+        code("recette = 1\nprint(recette)", "show-input", printed="Taux : 5 %\n;;"),
         code("sans_legende()", alt="Un aplat.", label="fig-nue"),
         text(":::{answer}\nUn secret.\n:::\n\n:::{detour-start} Long\n:::\n\n" + "mot " * 2000),
         code("enfoui = 1", "hide-input"),
@@ -155,6 +155,11 @@ def test_the_method_stays_and_all_the_code_can_be_reached(built):
     folded = ["import reglages", "draw(un)", f"{CODE}\nprint(x1)", "enfoui = 1"]
     assert texts(built, "details.code .cell_input") == folded
     assert texts(built, "details.code > summary") == ["code", "code complet", "code"]
+
+
+@pytest.mark.slow
+def test_an_output_does_not_break_before_its_punctuation(built):
+    assert "Taux\xa0: 5\xa0%\n;;" in texts(built, ".output .highlight pre")
 
 
 @pytest.mark.slow

@@ -64,6 +64,7 @@ def shown_code(code: str, tags: Collection[str] = ()) -> str:
 
 
 def french_spacing(text: str) -> str:
-    """Rend insécables les espaces de la ponctuation double, des guillemets et des milliers."""
+    """Rend insécables les espaces des renvois, unités, ponctuations, guillemets et milliers."""
+    text = re.sub(r"(?<=\bchapitre) (?=\d)|(?<=\d) (?=[cm]m\b|€)", "\u00a0", text)
     text = re.sub(r"[ \n](?=[:;?!»%])|(?<=«)[ \n]", "\u00a0", text)
     return re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", text).replace("'", "’")

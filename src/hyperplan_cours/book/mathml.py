@@ -32,6 +32,7 @@ ENVIRONMENT = re.compile(r"\\begin\{(\w+)\}.*\\end\{\1\}", re.DOTALL)
 PUNCTUATED = re.compile(
     r'([(’\xa0]?)<span class="math(?: inline)?">.*?</span>((?:[,.)]|\xa0[^\s<&]|-\w)*)', re.DOTALL
 )
+LONG_AND_PUNCTUATED = re.compile(r'(<math class="breakable">.*</math>)</span>([,.)\xa0:;?!»]+)$')
 
 
 def _convert(tex: str, display: bool) -> Element:
@@ -97,7 +98,20 @@ def mathml(tex: str, display: bool = False) -> str:
     return f'<div class="formula">{markup}</div>' if display else markup
 
 
+def _absorb(found: re.Match[str]) -> str:
+    """Chromium coupe après chaque groupe d'une longue formule : le dernier prend la ponctuation."""
+    root, mark = fromstring(found[1]), Element("mtext")
+    mark.text = found[2]
+    root[-1] = _row(root[-1], mark)
+    return tostring(root, encoding="unicode", short_empty_elements=False) + "</span>"
+
+
+def _glue(found: re.Match[str]) -> str:
+    if not any(found.groups()):
+        return found[0]
+    return f'<span class="nobreak">{LONG_AND_PUNCTUATED.sub(_absorb, found[0])}</span>'
+
+
 def glue_punctuation(html: str) -> str:
     """Un navigateur couperait la ligne entre une formule et la virgule qui la suit."""
-    glued = '<span class="nobreak">{}</span>'.format
-    return PUNCTUATED.sub(lambda found: glued(found[0]) if any(found.groups()) else found[0], html)
+    return PUNCTUATED.sub(_glue, html)

@@ -120,3 +120,6 @@ def test_punctuation_stays_with_its_formula():
     assert glue_punctuation(f"si {x} et ({x}), alors") == (
         f'si {x} et <span class="nobreak">({x}),</span> alors'
     )
+    long = f'<span class="math">{mathml("h = a + b + c + d + e")}</span>'
+    glued = glue_punctuation(f"{long}\xa0; donc")
+    assert glued.endswith("<mtext>\xa0;</mtext></mrow></math></span></span> donc")

@@ -12,10 +12,11 @@ from hyperplan_cours.book.site.passages import is_chapter, passages, plain, tabl
 from hyperplan_cours.book.site.terms import key
 
 # Ces mots ont aussi un sens courant, que le lexique trahirait, ou reviennent à chaque ligne.
-EVERYDAY = key(
-    "admissible attribut biais certificat cible classificateur couverture désaccord étiquette "
-    "fuite graine marge noyau perte précision rappel régression repère seuil transformation"
-).split()
+EVERYDAY = (
+    "admissible, attribut, biais, certificat, cible, classificateur, couverture, désaccord, "
+    "étiquette, fuite, graine, marge, noyau, perte, précision, rappel, régression, repère, "
+    "sans biais, seuil, sigmoïde, transformation"
+)
 
 
 def _anchor(term: str) -> str:
@@ -43,7 +44,7 @@ def link_terms(app: Sphinx, tree: nodes.document, docname: str) -> None:
         return
     lexicon = app.env.metadata[homes[0]]["lexicon"]
     wanted = {key(term) for term, chapter in lexicon.items() if chapter != page_number(docname)}
-    wanted -= set(EVERYDAY)
+    wanted -= set(map(key, EVERYDAY.split(", ")))
     prose = {id(part) for passage in passages(app.env, docname, tree) for part in passage.parts()}
     for paragraph in [node for node in tree.findall(nodes.paragraph) if id(node) in prose]:
         pieces: list[nodes.Node] = []

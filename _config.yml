@@ -64,7 +64,6 @@ sphinx:
     autodoc_typehints: none
     autodoc_inherit_docstrings: false
     autodoc_preserve_defaults: true
-    napoleon_use_ivar: true
     napoleon_use_rtype: false
     add_module_names: false
     toc_object_entries_show_parents: hide

@@ -124,7 +124,7 @@ class Kernel:
 
     @property
     def is_linear(self) -> bool:
-        """Vrai si φ(x) = x : w peut alors s'écrire."""
+        """Vrai si φ(x) = x ; w peut alors s'écrire."""
         return self.kind == "linear"
 
     @property

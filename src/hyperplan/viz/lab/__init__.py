@@ -103,7 +103,7 @@ class Lab(LiveFigure):
 
     @property
     def state(self) -> dict[str, Any]:
-        """Dans un carnet, l'état où vous l'avez laissé : ``X``, ``y``, ``a``, ``Q``…"""
+        """Dans un carnet, l'état où vous l'avez laissé (``X``, ``y``, ``a``, ``Q``…)."""
         return self._state
 
     @cached_property

@@ -19,7 +19,7 @@ def set_typography(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             parent = parent.parent
         if any(isinstance(node, VERBATIM) for node in ancestors):
             continue
-        content = french_spacing(text.replace(" -- ", " : "))  # le tiret des notices
+        content = french_spacing(text)
         # Un renvoi se lit au fil de la phrase : « d'après le théorème 5.3 ».
         if any(isinstance(n, nodes.reference) for n in ancestors) and re.match(NUMBERED, content):
             content = content[0].lower() + content[1:].replace(" ", "\u00a0", 1)

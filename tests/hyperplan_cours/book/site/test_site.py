@@ -324,6 +324,12 @@ def test_the_reference_links_to_the_line_that_defines_each_name(site):
         assert re.match(rf"(\s*@.*\n)*\s*(def|class) {name}\b", code), name
 
 
+def test_the_reference_spells_attributes_as_they_are_typed(site):
+    reference = read(site / "chapters/annexe-e-bibliotheque.html")
+    assert {"dual_coef_", "alpha_, slack_"} <= set(re.findall("<strong>(.*?)</strong>", reference))
+    assert "Attributes" not in reference
+
+
 def test_source_pages_lead_to_one_another_and_back_to_the_book(site):
     targets = set()
     for page in (site / "source").rglob("*.html"):

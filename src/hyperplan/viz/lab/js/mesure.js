@@ -43,7 +43,8 @@ function drawMembers(sheet, { mean, kl, logZ }) {
   /** @type {(tone: string, left: number, low: number, high: number, name: string) => string} */
   const block = (tone, left, low, high, name) => {
     const [[u, v], foot] = [sheet.at([left + 0.5, (low + high) / 2]), sheet.at([left, low])];
-    const text = foot[1] - v > 7 ? label("strong", [u, v + 4], `${name} ${fr(high - low, 2)}`) : "";
+    const value = `${name} = ${fr(high - low, 2)}`;
+    const text = foot[1] - v > 7 ? label("strong", [u, v + 4], value) : "";
     return box(`${tone} tint`, foot, sheet.at([left + 1, high])) + text;
   };
   const under = (/** @type {number} */ x) => [sheet.at([x, 0])[0], sheet.height - 6];

@@ -146,7 +146,8 @@ sur les ${m} champignons cueillis.`;
 /** @param {Forest} world @param {number} t */
 function advice({ errors, risk, best }, t) {
   const [thrown, eaten] = errors(t).map((share) => fr(1000 * share, 0));
-  const seen = `À ${fr(t, 2)} cm, sur 1 000 champignons, on jette ${thrown} comestibles et l’on mange ${eaten} vénéneux.`;
+  const edible = Number(thrown) > 1 ? "comestibles" : "comestible";
+  const seen = `À ${fr(t, 2)} cm, sur 1 000 champignons, on jette ${thrown} ${edible} et l’on mange ${eaten} vénéneux.`;
   if (t === best)
     return `${seen} Les courbes se croisent sur le seuil : aucun autre ne fait mieux.`;
   const [side, kind] = t > best ? ["gauche", "comestibles"] : ["droite", "vénéneux"];

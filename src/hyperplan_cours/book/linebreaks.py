@@ -80,7 +80,8 @@ def _joints(symbols: list[Element], display: bool) -> list[float]:
         elif sign in OPERATIONS and before not in RELATIONS | OPERATIONS | OPENING | COMMAS:
             cost = OPERATION
         elif sign in LARGE | {"⋅", "·"} or symbol.tag == "mtext" or before in CLOSING:
-            is_bound = sign in CLOSING | BARS or symbol.text == "." or before in OPENING
+            is_awaited = before in OPENING | RELATIONS | OPERATIONS  # seul, « = » perd ses espaces
+            is_bound = sign in CLOSING | BARS or symbol.text == "." or is_awaited
             place, cost = k, inf if is_bound else PRODUCT
         joints[place] = min(joints[place], cost + NESTED * len(opened))
         if sign in CLOSING:  # une barre seule, celle de KL(Q‖P), se ferme avec sa parenthèse

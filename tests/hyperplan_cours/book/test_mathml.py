@@ -59,6 +59,7 @@ def test_a_formula_breaks_at_its_weakest_joints_as_tex_would():
     assert pieces(r"f(x + y) = \|a - b\|^2 + g(u, v) + c") == ["f(x+y)=", "‖a−b‖2+", "g(u,v)+", "c"]
     assert pieces(r"a + b + c = d + e, \qquad u + v + w = z", True) == ["a+b+c=d+e,", "u+v+w=z"]
     assert pieces("a + b + c + d + e = u + v + w + x + y", True) == ["a+b+c+d+e", "=u+v+w+x+y"]
+    assert pieces(r"f = \sum " + "x" * 30, True) == ["f", "=∑" + "x" * 30]
     assert pieces(r"\big\{" + "x" * 30 + r"\big\}.", True) == ["{" + "x" * 30 + "}."]
     assert len(pieces("(" + ", ".join("abcdefghijklmnopqrstuvwxyz") + ")")) > 1
 

@@ -22,7 +22,7 @@ const SAME_END = {
   choices: [
     [
       "Cela dépend du départ",
-      "Il faudrait un recoin où rester pris : une intersection de demi-plans n’en a pas.",
+      "Il faudrait deux creux séparés par une bosse : une intersection de demi-plans n’en a qu’un.",
     ],
     [
       "Toujours au même point",

@@ -17,7 +17,7 @@ const OPPOSITE = {
   question: "Au sol, le produit scalaire de ces deux points vaut −4. Là-haut, il est…",
   choices: [
     ["négatif", "C’est oublier les hauteurs, qui ajoutent 4 × 4."],
-    ["nul", "Il le serait sur l’anneau intérieur : −1 + 1 × 1."],
+    ["nul", "Il le serait à la distance 1 du centre : −1 + 1 × 1."],
     ["positif", "−4 + 4 × 4 = 12 : là-haut, les points de l’anneau extérieur se ressemblent tous."],
   ],
   right: 2,

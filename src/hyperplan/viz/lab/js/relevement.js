@@ -109,7 +109,7 @@ function drawGround(sheet, state, height) {
 /** @param {State} state @param {number} errors */
 function comment({ lift, slope, y }, errors) {
   const count = errors
-    ? `${errors} point${errors > 1 ? "s" : ""} sur ${y.length} ${errors > 1 ? "sont" : "est"} du mauvais côté.`
+    ? `${errors} point${errors > 1 ? "s" : ""} sur ${y.length} ${errors > 1 ? "sont" : "est"} du mauvais côté (entouré${errors > 1 ? "s" : ""}).`
     : "Tous les ronds sont dessous, tous les triangles dessus : les anneaux sont séparés.";
   if (!lift)
     return `Tant que les points restent au sol, un plan n’y trace au mieux qu’une droite. ${count}`;

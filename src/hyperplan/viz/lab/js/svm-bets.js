@@ -108,7 +108,7 @@ export const BETS = {
       ],
       [
         "Il ne change pas",
-        "Tout exemple dans la bande est un vecteur de support, et sa largeur dépend de C.",
+        "Tout exemple dans la bande est un vecteur de support, et la largeur de la bande dépend de C.",
       ],
       [
         "Il diminue",

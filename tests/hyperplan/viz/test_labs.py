@@ -230,6 +230,7 @@ def test_the_labs_show_the_numbers_that_the_chapters_quote(bench):
     assert lab.dial("Borne") == 0.482 and "gagner 0,005" in lab.sentence()
 
     lab = bench(viz.Lab("svm", "prix"))
+    assert lab.dial("Vecteurs de support") == 26
     lab.press("C", "Home")
     assert lab.dial("Vecteurs de support") == 51
     lab.page.get_by_role("slider", name="C").fill("8")

@@ -34,6 +34,8 @@ class Table:
             return "—"
         if pd.api.types.is_bool(value):
             return "oui" if value else "non"
+        if isinstance(value, Integral) and abs(int(value)) >= 10_000:
+            return f"{value:_}".replace("_", "\u00a0").replace("-", "−")
         if isinstance(value, Real):
             return fr(value, None if isinstance(value, Integral) else self.digits)  # type: ignore[arg-type]
         return str(value).replace("|", r"\|").replace("\n", " ")

@@ -91,3 +91,8 @@ def test_a_slider_needs_nothing_that_ipywidgets_7_lacks(monkeypatch):
     monkeypatch.delattr("ipywidgets.Widget._repr_mimebundle_", raising=False)
     bundle = viz.Slider(draw, n=viz.Parameter("n", [2, 5]))._repr_mimebundle_()
     assert bundle["application/vnd.jupyter.widget-view+json"]["model_id"]
+
+
+def test_a_table_spaces_the_thousands_of_long_integers():
+    rows = repr(viz.Table({"n": [2009, 20_000, -1_048_576]})).splitlines()[2:]
+    assert [row.strip("| ") for row in rows] == ["2009", "20\u00a0000", "−1\u00a0048\u00a0576"]

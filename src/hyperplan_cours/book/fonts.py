@@ -26,7 +26,8 @@ BLOCKS = [
     (0x20, 0x17F),  # latin
     (0x391, 0x3C9),  # grec
     (0x1D40, 0x1D40),  # transposée
-    (0x2009, 0x20AC),  # ponctuation, exposants, indices, euro
+    (0x2009, 0x200F),  # espaces ; sans U+2010, que le PDF mettrait à la place de nos traits d'union
+    (0x2012, 0x20AC),  # ponctuation, exposants, indices, euro
     (0x2190, 0x22FF),  # flèches, opérateurs
     (0x25A0, 0x2717),  # puces, coches
 ]

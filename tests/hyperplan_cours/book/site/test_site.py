@@ -398,18 +398,17 @@ def test_the_download_button_serves_plain_notebooks_and_no_master(site):
 
 def test_pdf(site, require):
     pdf = site.parent / "livre.pdf"
-    log = (
-        site.parent / ".hyperplan/pdf/latex/livre.log"
-    )  # absent si le PDF est plus vieux que le site
+    log = site.parent / ".hyperplan/pdf/latex/livre.log"
     require(
         pdf.exists() and log.exists() and shutil.which("pdftotext"),
         "Sans « make pdf » et pdftotext, le test du PDF est laissé de côté.",
     )
     text = subprocess.run(["pdftotext", pdf, "-"], capture_output=True, check=True).stdout.decode()
-    text, cut = re.subn(r"\nBibliographie\n\[1\] .*?\fAnnexe G", "", text, flags=re.DOTALL)
+    text, cut = re.subn(r"\nBibliographie\n\[1\]\s.*?\fAnnexe G", "", text, flags=re.DOTALL)
     assert cut == 1  # les titres cités, qui restent dans leur langue, sont bien à l'annexe F
     assert re.findall(ENGLISH + r"|Chapter|continued|VBox|<Figure|[ (]\?\?", text) == []
     words = " ".join(text.split())
+    assert "PAC-Bayes" in words and "PAC\u2010Bayes" not in words  # une recherche le trouve
     pages = "".join(map(read, site.glob("chapters/*.html")))
     sliders, labs = pages.count('<div class="slider">'), pages.count('<div class="lab"')
     assert words.count("Position du curseur (") == sliders

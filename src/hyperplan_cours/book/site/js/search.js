@@ -56,7 +56,8 @@ function search() {
     ?.replaceChildren(...found.slice(0, MAX_RESULTS).map((passage) => result(passage, terms)));
 }
 
-field.value = new URLSearchParams(location.search).get("q") ?? "";
+// Le lecteur a pu commencer à taper pendant que les passages arrivaient.
+field.value ||= new URLSearchParams(location.search).get("q") ?? "";
 field.addEventListener("input", () => {
   search();
   history.replaceState(null, "", `?q=${encodeURIComponent(field.value)}`);

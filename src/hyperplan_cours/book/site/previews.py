@@ -20,7 +20,7 @@ FOLDER = "apercus"
 TARGET = re.compile(
     r'<(?:figure|tr|div class="[^"]*\b(?:math|proof|exercise|citation)\b)[^>]* id="([^"]+)"'
 )
-PICTURE = re.compile(r"<img [^>]*>|<figcaption.*?</figcaption>", re.DOTALL)
+PICTURE = re.compile(r"</?figure[^>]*>|<img [^>]*>|<figcaption.*?</figcaption>", re.DOTALL)
 
 
 def mark_links(app: Sphinx, tree: nodes.document, docname: str) -> None:
@@ -37,7 +37,7 @@ def mark_links(app: Sphinx, tree: nodes.document, docname: str) -> None:
 
 def _excerpt(block: str) -> str:
     """D'une figure, seules l'image et la légende : ni son code, ni ce qui se manie."""
-    return f"<figure>{''.join(PICTURE.findall(block))}</figure>" if block[1] == "f" else block
+    return "".join(PICTURE.findall(block)) if block.startswith("<figure") else block
 
 
 def write_previews(app: Sphinx, root: Path) -> None:

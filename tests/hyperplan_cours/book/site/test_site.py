@@ -253,7 +253,7 @@ FIRST_RESULTS = {
     "binomial_tail_bound": "annexe-e.*#hyperplan.bounds.binomial_tail_bound",
     "diapositive 40": "12-ressort.html#",
     "diapo 40 svm": "12-ressort.html#",
-    "vecteurs de suport": "11-kkt.html#",
+    "vecteurs de suport": "11-kkt.html.*#def-vecteur-support",
     "chapitre 11": "11-kkt.html",
     "théorème 5.4": "05-borne-test.html#thm-borne-test",
     "« Thm 5.4. »": "05-borne-test.html#thm-borne-test",

@@ -28,6 +28,12 @@ def note_targets(app: Sphinx, tree: nodes.document) -> None:
     app.env.metadata[app.env.docname]["targets"] = hashlib.sha256(repr(seen).encode()).hexdigest()
 
 
+def adopt_nodes(app: Sphinx, tree: nodes.document) -> None:
+    """Un nœud lu à part (légende, notice) ferait enregistrer tout le livre avec sa page."""
+    for node in tree.findall(include_self=False):
+        node.document = tree
+
+
 def _faces(env: BuildEnvironment) -> dict[str, tuple[str, str]]:
     return {name: (str(env.titles[name]), env.metadata[name]["targets"]) for name in env.all_docs}
 
@@ -60,5 +66,6 @@ def setup(app: Sphinx) -> None:
         ]
 
     app.connect("doctree-read", note_targets, priority=900)
+    app.connect("doctree-read", adopt_nodes, priority=999)
     app.connect("env-before-read-docs", remember)
     app.connect("env-get-updated", outdated)

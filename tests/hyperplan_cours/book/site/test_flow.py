@@ -144,6 +144,11 @@ def test_figures_are_numbered_and_cited(built):
 
 
 @pytest.mark.slow
+def test_a_caption_does_not_store_the_whole_book_with_its_page(root, built):
+    (stored,) = root.parent.glob("doctrees-html-*/chapters/07-essai.doctree")
+    assert b"caption" in stored.read_bytes() and b"BuildEnvironment" not in stored.read_bytes()
+
+
 def test_the_method_stays_and_all_the_code_can_be_reached(built):
     assert texts(built, ".cell > .cell_input") == [
         CODE,

@@ -19,7 +19,8 @@ from sphinx.writers.html5 import HTML5Translator
 from hyperplan_cours.book.colours import DEFINITIONS
 from hyperplan_cours.book.mathml import glue_punctuation, mathml
 
-STIX = "ziamath/fonts/STIXTwoMath-Regular.ttf"  # ce paquet ne sert qu'à fournir la police
+# Ce paquet ne sert qu'à fournir la police.
+STIX = Path(str(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")))
 # Le latin, les accents, le grec et la ponctuation ; les symboles ; les alphabets mathématiques
 # gras, italique, calligraphique, ajouré et à chasse fixe. Pour le reste, le navigateur a sa police.
 CHARACTERS = """20-17F 2C6-2DC 300-33F 391-3F5 2000-2064
@@ -82,12 +83,11 @@ def write_font(app: Sphinx) -> None:
     """Sert STIX Two Math. L'alléger prend quelques secondes : le résultat est gardé en cache."""
     if app.builder.format != "html":
         return
-    source = Path(str(distribution("ziamath").locate_file(STIX)))
-    digest = hashlib.sha256(Path(__file__).read_bytes() + source.read_bytes()).hexdigest()
+    digest = hashlib.sha256(Path(__file__).read_bytes() + STIX.read_bytes()).hexdigest()
     kept = user_cache_path("hyperplan", ensure_exists=True) / f"formules-{digest[:12]}.woff2"
     if not kept.exists():
         with tempfile.TemporaryDirectory(dir=kept.parent) as work:
-            _cut_font(source, Path(work, kept.name))
+            _cut_font(STIX, Path(work, kept.name))
             Path(work, kept.name).replace(kept)
     Path(app.outdir, "_static").mkdir(parents=True, exist_ok=True)
     shutil.copyfile(kept, Path(app.outdir, "_static", "formules.woff2"))

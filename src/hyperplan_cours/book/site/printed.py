@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 
 from docutils import nodes
@@ -208,7 +207,7 @@ def protect_titles(app: Sphinx, env: BuildEnvironment) -> None:
 def copy_style(app: Sphinx) -> None:
     if app.builder.format == "latex":
         copy_fonts(Path(app.outdir, "polices"), web=False)
-        shutil.copy(str(distribution("ziamath").locate_file(STIX)), Path(app.outdir, "polices"))
+        shutil.copy(STIX, Path(app.outdir, "polices"))
         shutil.copy(Path(__file__).with_name("templates") / "livre.sty", app.outdir)
 
 
